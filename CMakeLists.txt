@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(Sinter VERSION 0.1.0 DESCRIPTION "Fused matrix-free finite element operators for PETSc" LANGUAGES C CXX)
+
+option(SINTER_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(SINTER_WERROR "Treat warnings as errors" OFF)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(GNUInstallDirs)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+# Aggregates are written with just the members that differ from their defaults.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${SINTER_WERROR}>:-Werror>)
+
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+
+add_subdirectory(src)
+if(EXISTS ${PROJECT_SOURCE_DIR}/apps/CMakeLists.txt)
+  add_subdirectory(apps)
+endif()
+if(SINTER_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace sinter {
+
+class Engine;
+
+/// A backend and its compiled kernels. Copies share them. Nothing here is collective, and a context and the objects
+/// made from it are for one thread at a time.
+class Context {
+ public:
+  /// `resource` is `/cpu/self/gen`, `/cpu/self/ref`, `/gpu/cuda/gen`, `/gpu/hip/gen` or another of libCEED's names.
+  /// `:device_id=N`, `:deterministic` and `:no_fallback` (a fallback is an error) may follow.
+  explicit Context(std::string_view resource = "/cpu/self");
+
+  /// The backend in use, by its own name and without options.
+  [[nodiscard]] const std::string& backend() const;
+  /// Whether kernels work in a GPU's memory.
+  [[nodiscard]] bool on_device() const;
+  /// Kernels that this process compiled because the cache lacked them.
+  [[nodiscard]] std::int64_t compilations() const;
+  /// Kernels that could not be fused, and whose work the reference evaluator does.
+  [[nodiscard]] std::int64_t fallbacks() const;
+  /// Sends notices, such as the reason for a fallback, somewhere other than standard error.
+  void on_notice(std::function<void(const std::string&)> handler) const;
+
+  /// For Sinter's own layers.
+  [[nodiscard]] Engine& engine() const { return *engine_; }
+
+ private:
+  std::shared_ptr<Engine> engine_;
+};
+
+}  // namespace sinter

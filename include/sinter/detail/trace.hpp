@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <sinter/point/number.hpp>
+
+namespace sinter::detail {
+
+/// A number that holds which inputs it depends on, and whether it is zero whatever they are. Running physics on it
+/// shows what a kernel has to supply and to integrate, so physics declares none of that.
+struct Trace : Arithmetic<Trace> {
+  std::uint32_t inputs = 0;
+  bool zero = true;
+
+  struct Condition {
+    std::uint32_t inputs;
+    friend Condition operator!(Condition a) { return a; }
+    friend Condition operator&&(Condition a, Condition b) { return {a.inputs | b.inputs}; }
+    friend Condition operator||(Condition a, Condition b) { return a && b; }
+  };
+
+  Trace() = default;
+  Trace(double constant) : zero(constant == 0) {}  // NOLINT(google-explicit-constructor)
+  static Trace of(std::uint32_t inputs) {
+    Trace result(1.0);
+    result.inputs = inputs;
+    return result;
+  }
+
+  friend Trace operator-(Trace a) { return a; }
+  friend Trace operator+(Trace a, Trace b) { return a.zero && b.zero ? Trace() : of(a.inputs | b.inputs); }
+  friend Trace operator-(Trace a, Trace b) { return a + b; }
+  friend Trace operator*(Trace a, Trace b) { return a.zero || b.zero ? Trace() : a + b; }
+  friend Trace operator/(Trace a, Trace b) { return a.zero ? Trace() : a + b; }
+  // A parameter that happens to be zero must not change the kernel.
+  friend Trace operator*(double /*a*/, Trace b) { return b; }
+  friend Trace operator*(Trace a, double /*b*/) { return a; }
+
+  friend Condition operator<(Trace a, Trace b) { return {a.inputs | b.inputs}; }
+  friend Condition operator>(Trace a, Trace b) { return a < b; }
+  friend Condition operator<=(Trace a, Trace b) { return a < b; }
+  friend Condition operator>=(Trace a, Trace b) { return a < b; }
+  friend Condition operator==(Trace a, Trace b) { return a < b; }
+  friend Condition operator!=(Trace a, Trace b) { return a < b; }
+
+  static Trace select(Condition condition, Trace a, Trace b) { return of(condition.inputs) * (a + b); }
+  template <class F>
+  static Trace map(Trace a, Trace b = {}) {
+    return of(a.inputs | b.inputs);
+  }
+};
+
+}  // namespace sinter::detail

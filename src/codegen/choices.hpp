@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+
+namespace sinter::codegen {
+
+/// Decisions to take out of the plan's hands, for tests and tuning. One that cannot apply is ignored.
+struct Choices {
+  /// Keep a weak form's geometric factors, or its coefficients, in memory rather than compute them in each apply.
+  std::optional<bool> store_geometry, store_coefficients;
+  /// Interpolate to the points and differentiate there, rather than carry the derivatives through each direction.
+  std::optional<bool> collocate;
+  /// On a GPU: give each cell one thread, rather than a thread for each of its lines.
+  std::optional<bool> thread_a_cell;
+  /// On a GPU.
+  std::optional<int> cells_a_block, blocks_a_processor;
+};
+
+}  // namespace sinter::codegen

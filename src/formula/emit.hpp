@@ -1,0 +1,14 @@
+#pragma once
+
+#include <sinter/formula.hpp>
+#include <string>
+#include <vector>
+
+namespace sinter::formula {
+
+/// The body of `template <class T> T f(const T* v, const double* n)`, for use inside namespace sinter with
+/// <sinter/point/number.hpp>. Variable i is `v[i]`. Numbers are appended to `numbers` and read from `n`, so that other
+/// values give the same text; only small whole exponents, and numbers past `max_numbers` in all, are written out.
+std::string emit(const Formula& formula, std::vector<double>& numbers, int max_numbers = 128);
+
+}  // namespace sinter::formula

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <set>
+#include <sinter/context.hpp>
+#include <span>
+#include <string>
+
+#include "operator/resource.hpp"
+#include "runtime/cache.hpp"
+#include "runtime/device.hpp"
+#include "runtime/source.hpp"
+
+namespace sinter {
+
+/// What a Context shares.
+class Engine {
+ public:
+  explicit Engine(std::string_view name);
+
+  const Resource resource;
+  /// The CPU, on a CPU backend.
+  [[nodiscard]] runtime::Device& device() const { return *device_; }
+  [[nodiscard]] runtime::Device& host() const { return *host_; }
+
+  /// From memory, else from the cache on disk, else from the compiler.
+  runtime::Kernel& kernel(const runtime::Source& source);
+  /// Memory that `owner` keeps constant, as kernels see it. All who ask for the same share one copy on the device.
+  std::shared_ptr<const void> constant(const std::shared_ptr<const void>& owner, std::span<const std::byte> bytes);
+
+  /// Says a thing once.
+  void notice(const std::string& message);
+  /// Counts a fallback and says why, or throws if fallbacks are forbidden.
+  void fall_back(const std::string& reason);
+
+ private:
+  friend class Context;
+
+  std::shared_ptr<runtime::Device> host_, device_;
+  runtime::Cache cache_;
+  std::map<runtime::Source, std::unique_ptr<runtime::Kernel>> kernels_;
+  std::map<const void*, std::weak_ptr<const void>> constants_;
+  std::set<std::string> said_;
+  std::function<void(const std::string&)> handler_;
+  std::int64_t compilations_ = 0, fallbacks_ = 0;
+};
+
+}  // namespace sinter

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "codegen/choices.hpp"
+#include "operator/vector.hpp"
+#include "spec/action.hpp"
+#include "spec/operator.hpp"
+
+namespace sinter {
+
+using spec::Action;
+
+/// A spec bound to its passive vectors and compiled on first use. Each action reads the passive vectors and the
+/// context as they are then, except the coordinates of a weak form: call `update` after those change. Work on a
+/// device is queued on the context's stream and not waited for.
+class Operator {
+ public:
+  Operator(Context context, spec::Operator spec, std::vector<std::shared_ptr<Vector>> passive,
+           codegen::Choices choices = {});
+  ~Operator();
+  Operator(const Operator&) = delete;
+  Operator& operator=(const Operator&) = delete;
+
+  [[nodiscard]] const Context& context() const;
+  [[nodiscard]] const spec::Operator& spec() const;
+  [[nodiscard]] const std::vector<std::shared_ptr<Vector>>& passive() const;
+
+  /// Replaces the spec: for other parameters, time, points or restrictions. Kernels that stay the same are kept.
+  void update(spec::Operator spec, std::vector<std::shared_ptr<Vector>> passive);
+  /// The data that a QFunction gets as its first argument. May be null.
+  void set_data(std::shared_ptr<Mirror> data);
+
+  /// Compiles, or finds, the kernels of an action now. It does so even if there are no cells.
+  void prepare(Action action);
+  /// Floating-point operations of the basis and the scatter in one run; the pointwise function's are not known.
+  [[nodiscard]] double flops(Action action);
+
+  /// Does an action; see spec/action.hpp for what `in` and `out` hold. Either may be null if it is not used.
+  /// `first` is where this operator's entries start in `out`, for Action::coo.
+  void run(Action action, Vector* in, Vector* out, std::int64_t first = 0);
+
+  [[nodiscard]] std::int64_t coo_size() const;
+
+ private:
+  friend class Composite;
+  /// The halves of `run`: all transfers, then all launches.
+  void bind(Action action, Vector* in, Vector* out, std::int64_t first);
+  void launch(Action action);
+
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// A sum of operators on the same active vectors. On a GPU they run concurrently, unless `in_order`.
+class Composite {
+ public:
+  std::vector<std::shared_ptr<Operator>> parts;
+  bool in_order = false;
+
+  /// Each part's Operator::run. COO entries follow each other in the order of the parts.
+  void run(Action action, Vector* in, Vector* out) const;
+  /// Zeroes `out`, and for Action::apply the passive outputs too, and then runs.
+  void overwrite(Action action, Vector* in, Vector* out) const;
+
+  void prepare(Action action) const;
+  [[nodiscard]] double flops(Action action) const;
+  [[nodiscard]] std::int64_t coo_size() const;
+};
+
+/// A restriction for data at quadrature points, in the layout that this backend's kernels read fastest.
+spec::Restriction point_storage(const Context& context, std::int64_t cells, int points, int components);
+
+}  // namespace sinter

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <sinter/context.hpp>
+#include <vector>
+
+#include "runtime/device.hpp"
+
+namespace sinter {
+
+/// On a CPU backend, both name the same memory.
+enum class Memory { host, device };
+
+/// Bytes that are copied between the host and the device when they are asked for where they are out of date.
+class Mirror {
+ public:
+  /// Takes no memory yet.
+  Mirror(Context context, std::size_t bytes);
+
+  [[nodiscard]] const Context& context() const { return context_; }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  [[nodiscard]] bool has_data() const { return bytes_ == 0 || side_[0].current || side_[1].current; }
+  [[nodiscard]] bool is_current(Memory where) const { return side_[index(where)].current; }
+  [[nodiscard]] bool borrows(Memory where) const { return side_[index(where)].borrowed != nullptr; }
+
+  /// These two throw if there is no data.
+  const void* read(Memory where);
+  void* update(Memory where);
+  /// For overwriting: what the memory holds is unspecified.
+  void* write(Memory where);
+
+  void copy_from(Memory where, const void* source);
+  /// Uses the caller's memory, and what it holds, until it is given back or other memory is borrowed there.
+  void borrow(Memory where, void* memory);
+  /// Brings the borrowed memory up to date and lets go of it. No data remains.
+  void* give_back(Memory where);
+
+ private:
+  struct Side {
+    runtime::Buffer owned;
+    void* borrowed = nullptr;
+    bool current = false;
+  };
+  [[nodiscard]] int index(Memory where) const { return where == Memory::device && context_.on_device() ? 1 : 0; }
+  void* memory(int side);
+
+  Context context_;
+  std::size_t bytes_;
+  std::array<Side, 2> side_;
+};
+
+/// Doubles, mirrored. operator/algebra.hpp has their arithmetic.
+class Vector : public Mirror {
+ public:
+  Vector(Context context, std::int64_t size) : Mirror(std::move(context), size * sizeof(double)) {}
+  Vector(Context context, const std::vector<double>& values) : Vector(std::move(context), std::ssize(values)) {
+    copy_from(Memory::host, values.data());
+  }
+
+  [[nodiscard]] std::int64_t size() const { return static_cast<std::int64_t>(bytes() / sizeof(double)); }
+  const double* read(Memory where) { return static_cast<const double*>(Mirror::read(where)); }
+  double* update(Memory where) { return static_cast<double*>(Mirror::update(where)); }
+  double* write(Memory where) { return static_cast<double*>(Mirror::write(where)); }
+  /// On the device, if there is one.
+  void zero();
+};
+
+}  // namespace sinter

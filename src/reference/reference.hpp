@@ -1,0 +1,36 @@
+// A slow, plain evaluator of specs on the host: the oracle and the fallback. It shares no code with the kernels.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "spec/action.hpp"
+#include "spec/operator.hpp"
+
+namespace sinter::reference {
+
+struct Arrays {
+  const double* in = nullptr;
+  double* out = nullptr;
+  std::vector<double*> passive;
+  void* data = nullptr;
+};
+
+/// `block` is that of spec::matrix_storage.
+void run(const spec::Operator& op, spec::Action action, const Arrays& arrays, int block);
+
+/// A cell's entries as [component][node]. With `oriented` false, signs and the tridiagonal matrix are left out.
+std::vector<double> gather(const spec::Restriction& restriction, std::int64_t cell, const double* from,
+                           bool oriented = true);
+/// Adds the transpose of that.
+void scatter(const spec::Restriction& restriction, std::int64_t cell, std::vector<double> entries, double* to,
+             bool oriented = true);
+
+/// From a cell's [component][node] to [row][component][point].
+std::vector<double> evaluate(const Basis& basis, spec::Eval eval, const std::vector<double>& nodal);
+/// The transpose of that.
+std::vector<double> integrate(const Basis& basis, spec::Eval eval, const std::vector<double>& at_points);
+/// The weights of a whole cell.
+std::vector<double> weights(const Basis& basis);
+
+}  // namespace sinter::reference

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace sinter::runtime {
+
+/// Compiled kernels on disk. Entries are published by rename and verified by checksum, so there are no locks, and a
+/// folder that cannot be used only makes every lookup miss.
+class Cache {
+ public:
+  /// SINTER_CACHE_DIR, else sinter/ in the XDG cache folder.
+  Cache();
+  explicit Cache(std::filesystem::path folder, std::uintmax_t max_bytes = std::uintmax_t{1} << 30);
+
+  /// `key` is all that decides the binary.
+  [[nodiscard]] std::optional<std::string> find(const std::string& key) const;
+  /// Drops the least recently used entries past the size limit. False if the folder cannot be written.
+  bool store(const std::string& key, const std::string& binary) const;  // NOLINT(modernize-use-nodiscard)
+
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+
+ private:
+  [[nodiscard]] bool trusted() const;
+  void trim() const;
+
+  std::filesystem::path folder_;
+  std::uintmax_t max_bytes_;
+};
+
+}  // namespace sinter::runtime

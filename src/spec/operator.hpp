@@ -1,0 +1,106 @@
+// An operator as plain data: E^T B^T D B E.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <sinter/physics.hpp>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "basis/basis.hpp"
+#include "spec/restriction.hpp"
+
+namespace sinter::spec {
+
+enum class Eval { none, value, gradient, divergence, curl, weight };
+
+/// As `Field::array`: the vector that the operator is applied to, or adds into.
+inline constexpr int active = -1;
+
+/// An argument of the pointwise function. At a point it is [row][component]; a gradient has a row for each direction
+/// of the reference cell. Fields that have the same restriction, basis and array (as objects) are evaluated together.
+struct Field {
+  std::string name;
+  Eval eval = Eval::none;
+  std::shared_ptr<const Restriction> restriction;  ///< Null for a weight.
+  std::shared_ptr<const Basis> basis;              ///< Null for Eval::none.
+  int array = active;                              ///< Else an index into the operator's passive vectors.
+
+  [[nodiscard]] int rows() const;
+  [[nodiscard]] int components() const;
+  [[nodiscard]] int size() const { return rows() * components(); }
+  [[nodiscard]] bool is_active() const { return array == active && eval != Eval::weight; }
+};
+
+/// A pointwise function in libCEED's form. Argument i is [entry of field i][point].
+struct QFunction {
+  using Pointer = int (*)(void* context, std::int32_t points, const double* const* in, double* const* out);
+
+  Pointer pointer = nullptr;
+  /// The file and the function in it. With no header, the function is called through its pointer.
+  std::string header, name;
+  std::vector<std::string> include_folders;
+  std::vector<std::string> defines;  ///< NAME or NAME=VALUE
+  bool writes_context = false;
+};
+
+/// Physics in physical space, with the geometry that it needs. See spec/weak_form.hpp, which makes it.
+struct WeakForm {
+  /// Indices of a field's value and gradient among the inputs or the outputs; -1 for those that are not needed.
+  struct Rows {
+    int value = -1, gradient = -1;
+  };
+
+  Physics physics;
+  bool tangent = false;
+  double time = 0;
+  int space_dim = 0, cell_dim = 0;
+
+  Rows trial, state, coordinates, test;
+  int weight = -1;
+  /// The physics reads these. Bit i of the last is coefficient i.
+  bool reads_x = false, reads_normal = false;
+  std::uint32_t reads_coefficients = 0;
+};
+
+/// Reference coordinates at which to evaluate, in place of the quadrature points. Weights are then 1, and each field
+/// with no basis has a restriction at points with these counts.
+struct Points {
+  std::shared_ptr<const Restriction> restriction;
+  int array = 0;
+};
+
+struct Operator {
+  std::string name;
+  std::vector<Field> inputs, outputs;
+  std::variant<QFunction, WeakForm> function;
+  std::optional<Points> points;
+
+  [[nodiscard]] std::int64_t cells() const;
+  /// Quadrature points in a cell.
+  [[nodiscard]] int cell_points() const;
+};
+
+/// Throws an Error that names the field and the sizes at fault.
+void validate(const Operator& op);
+
+/// The fields that are evaluated together.
+struct Group {
+  std::shared_ptr<const Restriction> restriction;
+  std::shared_ptr<const Basis> basis;
+  int array = active;
+  std::vector<int> fields;
+};
+/// In the order of their first fields. Weights belong to none.
+std::vector<Group> groups(const std::vector<Field>& fields);
+
+/// The part of the matrix that joins one active output group (test) with one active input group (trial).
+struct Block {
+  int test = 0, trial = 0;
+};
+/// By test group, then by trial group.
+std::vector<Block> blocks(const Operator& op);
+
+}  // namespace sinter::spec
