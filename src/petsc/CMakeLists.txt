@@ -1,0 +1,31 @@
+# The layer over PETSc, and the library that users link.
+foreach(variable PETSC_DIR PETSC_ARCH)
+  if(NOT DEFINED ${variable})
+    set(${variable} "$ENV{${variable}}")
+  endif()
+endforeach()
+if(PETSC_DIR)
+  list(PREPEND CMAKE_PREFIX_PATH "${PETSC_DIR}/${PETSC_ARCH}" "${PETSC_DIR}")
+endif()
+pkg_check_modules(PETSc REQUIRED IMPORTED_TARGET GLOBAL PETSc>=3.24)
+
+set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's C++ bindings")
+find_package(MPI REQUIRED COMPONENTS CXX GLOBAL)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(yaml-cpp REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+file(GLOB_RECURSE petsc_sources CONFIGURE_DEPENDS *.cpp)
+add_library(sinter SHARED ${petsc_sources})
+add_library(Sinter::sinter ALIAS sinter)
+target_link_libraries(sinter PUBLIC sinter_core PkgConfig::PETSc MPI::MPI_CXX)
+target_link_libraries(sinter PRIVATE $<BUILD_INTERFACE:sinter_internal> HDF5::HDF5 nlohmann_json::nlohmann_json
+                                     $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+
+# PETSc declares its streams with the vendor's types, so one file needs the headers that PETSc was built with.
+foreach(vendor cuda hip)
+  pkg_get_variable(flags PETSc ${vendor}include)
+  separate_arguments(flags UNIX_COMMAND "${flags}")
+  list(TRANSFORM flags REPLACE "^-I" "")
+  target_include_directories(sinter SYSTEM PRIVATE ${flags})
+endforeach()
