@@ -1,0 +1,98 @@
+#include "basis/simplex_rules.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <initializer_list>
+#include <numbers>
+#include <utility>
+
+#include "support/check.hpp"
+
+namespace sinter {
+namespace {
+
+/// All the permutations of a point's barycentric coordinates.
+struct Orbit {
+  int dim, degree;
+  /// Of each point, as a share of the simplex's volume.
+  double weight;
+  std::array<double, 4> point;
+};
+
+/// In order of degree.
+constexpr std::initializer_list<Orbit> orbits = {
+#include "basis/simplex_orbits.inc"
+};
+
+/// The Jacobi polynomial P_n^(alpha, 0) and its slope, inside (-1, 1).
+std::pair<double, double> jacobi(int n, double alpha, double x) {
+  double before = 1;
+  double value = (alpha + (alpha + 2) * x) / 2;
+  for (int k = 2; k <= n; k++) {
+    const double c = 2 * k + alpha;
+    const double next =
+        (c - 1) * (c * (c - 2) * x + alpha * alpha) * value - 2 * (k + alpha - 1) * (k - 1) * c * before;
+    before = std::exchange(value, next / (2 * k * (k + alpha) * (c - 2)));
+  }
+  const double c = 2 * n + alpha;
+  return {value, n * ((alpha - c * x) * value + 2 * (n + alpha) * before) / (c * (1 - x * x))};
+}
+
+/// Gauss points on [0, 1] for the weight (1 - x)^alpha.
+Quadrature gauss_jacobi(int n, int alpha) {
+  Quadrature rule;
+  std::vector<double> roots;
+  for (int k = 0; k < n; k++) {
+    // Newton's method from the roots' asymptotic places, with the earlier roots divided out.
+    double x = std::cos(std::numbers::pi * (k + 0.75 + alpha / 2.0) / (n + (alpha + 1) / 2.0));
+    for (double step = 1; std::abs(step) > 1e-12; x -= step) {
+      auto [value, slope] = jacobi(n, alpha, x);
+      for (const double root : roots) slope -= value / (x - root);
+      step = value / slope;
+    }
+    roots.push_back(x);
+    rule.points.push_back((1 + x) / 2);
+    rule.weights.push_back(1 / ((1 - x * x) * std::pow(jacobi(n, alpha, x).second, 2)));
+  }
+  return rule;
+}
+
+/// A simplex is a stack of ever smaller simplices of one dimension less.
+Quadrature collapsed(int dim, int n) {
+  Quadrature rule{.weights = {1}};
+  for (int below = 0; below < dim; below++) {
+    const Quadrature slice = std::exchange(rule, {});
+    const Quadrature height = gauss_jacobi(n, below);
+    for (int h = 0; h < n; h++) {
+      for (std::size_t q = 0; q < slice.weights.size(); q++) {
+        for (int d = 0; d < below; d++) rule.points.push_back(slice.points[q * below + d] * (1 - height.points[h]));
+        rule.points.push_back(height.points[h]);
+        rule.weights.push_back(slice.weights[q] * height.weights[h]);
+      }
+    }
+  }
+  return rule;
+}
+
+}  // namespace
+
+Quadrature simplex_rule(int dim, int degree) {
+  check((dim == 2 || dim == 3) && degree >= 0, "There is no simplex rule of degree {} in dimension {}.", degree, dim);
+  const int odd = degree | 1;
+  Quadrature rule;
+  for (Orbit orbit : orbits) {
+    if (orbit.dim != dim || orbit.degree != odd) continue;
+    const auto first = orbit.point.begin();
+    const auto last = first + (dim == 2 ? 3 : 4);
+    std::ranges::stable_sort(first, last);
+    do {
+      rule.points.insert(rule.points.end(), first, last - 1);
+      rule.weights.push_back(orbit.weight / (dim == 2 ? 2 : 6));
+    } while (std::next_permutation(first, last));
+  }
+  // With one point a direction, the collapsed rule is the centroid.
+  return rule.weights.empty() ? collapsed(dim, degree / 2 + 1) : rule;
+}
+
+}  // namespace sinter
