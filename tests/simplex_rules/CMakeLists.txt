@@ -1,0 +1,3 @@
+add_executable(test_simplex_rules simplex_rules_test.cpp)
+target_link_libraries(test_simplex_rules PRIVATE sinter_core sinter_internal GTest::gtest_main)
+gtest_discover_tests(test_simplex_rules)
