@@ -19,7 +19,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 # Aggregates are written with just the members that differ from their defaults.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${SINTER_WERROR}>:-Werror>)
 
-find_package(PkgConfig REQUIRED)
+include(cmake/SinterPetsc.cmake)
+configure_file(cmake/mpiexec.in bin/mpiexec @ONLY)
 find_package(fmt REQUIRED)
 
 add_subdirectory(src)
@@ -30,3 +31,4 @@ if(SINTER_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+include(cmake/Install.cmake)

@@ -3,6 +3,7 @@ file(GLOB core_sources CONFIGURE_DEPENDS
      support/*.cpp formula/*.cpp basis/*.cpp spec/*.cpp codegen/*.cpp reference/*.cpp runtime/*.cpp operator/*.cpp
      ceed/*.cpp)
 add_library(sinter_core SHARED ${core_sources})
+add_library(Sinter::core ALIAS sinter_core)
 set_target_properties(sinter_core PROPERTIES OUTPUT_NAME sinter-core)
 target_compile_features(sinter_core PUBLIC cxx_std_20)
 target_include_directories(sinter_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
@@ -16,6 +17,4 @@ target_link_libraries(sinter_internal INTERFACE fmt::fmt)
 target_link_libraries(sinter_core PRIVATE $<BUILD_INTERFACE:sinter_internal>)
 
 add_subdirectory(runtime)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/petsc/CMakeLists.txt)
-  add_subdirectory(petsc)
-endif()
+add_subdirectory(petsc)

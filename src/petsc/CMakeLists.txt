@@ -1,16 +1,4 @@
 # The layer over PETSc, and the library that users link.
-foreach(variable PETSC_DIR PETSC_ARCH)
-  if(NOT DEFINED ${variable})
-    set(${variable} "$ENV{${variable}}")
-  endif()
-endforeach()
-if(PETSC_DIR)
-  list(PREPEND CMAKE_PREFIX_PATH "${PETSC_DIR}/${PETSC_ARCH}" "${PETSC_DIR}")
-endif()
-pkg_check_modules(PETSc REQUIRED IMPORTED_TARGET GLOBAL PETSc>=3.24)
-
-set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's C++ bindings")
-find_package(MPI REQUIRED COMPONENTS CXX GLOBAL)
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(yaml-cpp REQUIRED)
 find_package(nlohmann_json REQUIRED)

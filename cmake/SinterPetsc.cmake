@@ -1,0 +1,33 @@
+# Finds PETSc, by PETSC_DIR or pkg-config, and the MPI that it was built with. The installed package uses this too.
+find_package(PkgConfig REQUIRED)
+foreach(variable PETSC_DIR PETSC_ARCH)
+  if(NOT DEFINED ${variable})
+    set(${variable} "$ENV{${variable}}")
+  endif()
+endforeach()
+if(PETSC_DIR)
+  # By its whole path, so that a mistaken PETSC_DIR does not find another PETSc.
+  find_file(SINTER_PETSC_PC PETSc.pc PATHS "${PETSC_DIR}/${PETSC_ARCH}" "${PETSC_DIR}" PATH_SUFFIXES lib/pkgconfig
+            NO_DEFAULT_PATH NO_CACHE)
+  if(NOT SINTER_PETSC_PC)
+    message(FATAL_ERROR "There is no lib/pkgconfig/PETSc.pc under PETSC_DIR=${PETSC_DIR} with PETSC_ARCH=${PETSC_ARCH}")
+  endif()
+  cmake_path(GET SINTER_PETSC_PC PARENT_PATH folder)
+  set(ENV{PKG_CONFIG_PATH} "${folder}:$ENV{PKG_CONFIG_PATH}")
+endif()
+pkg_check_modules(PETSc REQUIRED IMPORTED_TARGET GLOBAL PETSc>=3.24)
+
+# PETSc records its MPI's programs, with or without their folder.
+function(sinter_petsc_program result variable)
+  pkg_get_variable(command PETSc ${variable})
+  string(REGEX MATCH "^[^ ]*" program "${command}")
+  cmake_path(GET program FILENAME name)
+  cmake_path(GET program PARENT_PATH folder)
+  if(name MATCHES "^mpi|^srun")
+    find_program(${result} ${name} HINTS ${folder} ${PETSc_PREFIX}/bin)
+  endif()
+endfunction()
+sinter_petsc_program(MPI_CXX_COMPILER cxxcompiler)
+sinter_petsc_program(MPIEXEC_EXECUTABLE mpiexec)
+set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Leave out MPI's C++ bindings")
+find_package(MPI REQUIRED COMPONENTS CXX GLOBAL)
