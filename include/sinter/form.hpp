@@ -1,0 +1,54 @@
+#pragma once
+
+#include <petscsnes.h>
+
+#include <memory>
+#include <sinter/mesh.hpp>
+#include <sinter/physics.hpp>
+#include <sinter/space.hpp>
+#include <vector>
+
+namespace sinter {
+
+namespace petsc {
+class FormState;
+}
+
+/// The equations F(u) = 0, where F is a sum of integrals of physics against the test functions of a space. Vectors
+/// are the space's global vectors. Copies share everything, and every member is collective.
+class Form {
+ public:
+  /// With no terms.
+  explicit Form(const Space& space);
+  /// With term 0, over all cells.
+  Form(const Space& space, const Physics& physics);
+
+  /// Adds a term and returns its number.
+  int add(const Physics& physics, const Region& region = {});
+  /// Replaces the physics of a term. The Jacobian follows, and so does an attached solver's preconditioner. Other
+  /// values of the struct's members compile nothing.
+  void set(int term, const Physics& physics);
+
+  /// Overwrites `f` with F(u). A null `u` is zero but for the Dirichlet values.
+  void residual(::Vec u, ::Vec f) const;
+  /// Makes the Jacobian that of F at `u` and at the space's time. At first it is that at a null `u`.
+  void linearize(::Vec u);
+  /// A MatShell with MatMult, MatMultTranspose, MatGetDiagonal, point blocks for PCPBJACOBI, and MatConvert to AIJ
+  /// types. The form owns it; a reference that the caller adds keeps it usable after the form is gone.
+  [[nodiscard]] Mat jacobian() const;
+
+  /// Sets a solver's operators: the Jacobian, and an assembled copy, with its null spaces, if the preconditioner needs
+  /// one. So choose the preconditioner first; the default is -pc_type, or else Jacobi.
+  void attach(KSP ksp);
+  /// Likewise, and sets the function and the Jacobian. The SNES keeps the form alive.
+  void attach(SNES snes);
+
+ private:
+  std::shared_ptr<petsc::FormState> state_;
+};
+
+/// The integral of each result of an integrand (see <sinter/point/physics.hpp>), on every rank. `u` is a global vector,
+/// or null as for Form::residual. Collective.
+std::vector<double> integrate(const Space& space, const Physics& integrand, ::Vec u, const Region& region = {});
+
+}  // namespace sinter

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <petscdmplex.h>
+
+#include <sinter/handle.hpp>
+#include <string>
+#include <vector>
+
+namespace sinter {
+
+/// The distributed and refined DMPlex that PETSc's options describe: -dm_plex_filename, or else a unit box of
+/// hexahedra (-dm_plex_dim, -dm_plex_simplex, -dm_plex_box_faces, ...). Refinement keeps curved geometry, Gmsh's groups
+/// become labels, and -mesh_distort bends the result. Collective.
+Handle<DM> mesh_from_options(MPI_Comm comm);
+
+/// The cells or the faces of a group. A group is the name of a label, a number in "Cell Sets" or "Face Sets", or
+/// "boundary" for the whole boundary (unless a label has that name).
+struct Region {
+  enum class Kind { cells, faces };
+
+  Kind kind = Kind::cells;
+  /// Empty for all cells, or for the whole boundary.
+  std::string group;
+  /// Groups to leave out.
+  std::vector<std::string> except;
+
+  static Region cells(std::string group = {}) { return {Kind::cells, std::move(group), {}}; }
+  /// The normal points out of the mesh; on a face between two cells, to either side.
+  static Region faces(std::string group = {}) { return {Kind::faces, std::move(group), {}}; }
+
+  bool operator==(const Region&) const = default;
+};
+
+}  // namespace sinter

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <petscvec.h>
+
+#include <filesystem>
+#include <sinter/space.hpp>
+#include <string>
+#include <vector>
+
+namespace sinter {
+
+/// A global vector of a space, which the caller owns, and its name in a file.
+struct NamedField {
+  std::string name;
+  Space space;
+  ::Vec values = nullptr;
+};
+
+/// One .vtu or .vtkhdf file of VTK's Lagrange cells, for ParaView. Rank 0 gathers and writes it.
+class Output {
+ public:
+  /// Throws an Error if the name has another ending or the folder cannot be written. Collective.
+  Output(MPI_Comm comm, std::filesystem::path path);
+
+  /// Writes fields of one mesh, with their Dirichlet values, at the highest degree among them and the geometry. In the
+  /// plane, a field of two components gets a third of zeros. A failure leaves an older file as it was. Collective.
+  void write(const std::vector<NamedField>& fields) const;
+
+ private:
+  MPI_Comm comm_;
+  std::filesystem::path path_;
+};
+
+}  // namespace sinter

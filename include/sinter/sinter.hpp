@@ -1,0 +1,12 @@
+// All of the library. Sinter's apps also use <sinter/app.hpp>.
+#pragma once
+
+#include <sinter/context.hpp>
+#include <sinter/error.hpp>
+#include <sinter/form.hpp>
+#include <sinter/formula.hpp>
+#include <sinter/handle.hpp>
+#include <sinter/mesh.hpp>
+#include <sinter/output.hpp>
+#include <sinter/physics.hpp>
+#include <sinter/space.hpp>

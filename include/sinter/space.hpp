@@ -1,0 +1,73 @@
+#pragma once
+
+#include <petscdm.h>
+
+#include <cstdint>
+#include <memory>
+#include <sinter/context.hpp>
+#include <sinter/formula.hpp>
+#include <sinter/handle.hpp>
+#include <string>
+#include <vector>
+
+namespace sinter {
+
+namespace petsc {
+class Discretization;
+}
+
+/// Prescribed values on a group of faces, edges or points. Where conditions meet, the later one holds.
+struct Dirichlet {
+  Dirichlet(const char* name) : group(name) {}  // NOLINT(google-explicit-constructor): {"wall"} is zero on a wall
+  Dirichlet(std::string name, std::vector<Formula> formulas = {},  // NOLINT(google-explicit-constructor)
+            std::vector<int> which = {})
+      : group(std::move(name)), values(std::move(formulas)), components(std::move(which)) {}
+
+  /// As for a Region; a number is looked for among the faces, then the edges, then the points.
+  std::string group;
+  /// In x, y, z and t: one for each prescribed component, or none for zero.
+  std::vector<Formula> values;
+  /// Empty for all.
+  std::vector<int> components;
+};
+
+struct SpaceOptions {
+  int degree = 1;
+  int components = 1;
+  /// Integrals use degree + 1 + q_extra Gauss points a direction, or a simplex rule as exact.
+  int q_extra = 0;
+  std::vector<Dirichlet> dirichlet;
+};
+
+/// Continuous Lagrange functions on a DMPlex of one kind of cell. Copies share everything.
+///
+/// A global vector is [node][component] over the nodes that the rank owns. It lacks the nodes whose components are all
+/// prescribed. A prescribed component of another node is there, with an equation of its own: u - value = 0.
+class Space {
+ public:
+  /// Reads the topology, coordinates, labels, and vector and matrix types of `dm` now, and leaves it as it is. A GPU
+  /// backend gets PETSc's device types, if there are any and no others were chosen. Collective.
+  Space(const Context& context, DM dm, const SpaceOptions& options);
+
+  /// A clone of the DM with this space's section. The space owns it.
+  [[nodiscard]] DM dm() const;
+  /// Of all ranks.
+  [[nodiscard]] std::int64_t cells() const;
+  /// Of all ranks, without the prescribed ones.
+  [[nodiscard]] std::int64_t dofs() const;
+
+  /// A global vector of zeros. Collective.
+  [[nodiscard]] Handle<::Vec> create_vector() const;
+  /// Sets a global vector to the values of formulas at the nodes, one formula a component. Collective.
+  void interpolate(const std::vector<Formula>& formulas, ::Vec u) const;
+  /// Sets t, at first 0, for the Dirichlet values and for all other formulas on this space. Collective.
+  void set_time(double time) const;
+
+  /// For Sinter's own layers.
+  [[nodiscard]] const std::shared_ptr<petsc::Discretization>& discretization() const { return discretization_; }
+
+ private:
+  std::shared_ptr<petsc::Discretization> discretization_;
+};
+
+}  // namespace sinter
