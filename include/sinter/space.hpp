@@ -49,7 +49,7 @@ class Space {
   /// backend gets PETSc's device types, if there are any and no others were chosen. Collective.
   Space(const Context& context, DM dm, const SpaceOptions& options);
 
-  /// A clone of the DM with this space's section. The space owns it.
+  /// A clone of the DM with this space's section. The space owns it. Collective.
   [[nodiscard]] DM dm() const;
   /// Of all ranks.
   [[nodiscard]] std::int64_t cells() const;

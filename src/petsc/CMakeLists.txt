@@ -9,11 +9,3 @@ add_library(Sinter::sinter ALIAS sinter)
 target_link_libraries(sinter PUBLIC sinter_core PkgConfig::PETSc MPI::MPI_CXX)
 target_link_libraries(sinter PRIVATE $<BUILD_INTERFACE:sinter_internal> HDF5::HDF5 nlohmann_json::nlohmann_json
                                      $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
-
-# PETSc declares its streams with the vendor's types, so one file needs the headers that PETSc was built with.
-foreach(vendor cuda hip)
-  pkg_get_variable(flags PETSc ${vendor}include)
-  separate_arguments(flags UNIX_COMMAND "${flags}")
-  list(TRANSFORM flags REPLACE "^-I" "")
-  target_include_directories(sinter SYSTEM PRIVATE ${flags})
-endforeach()

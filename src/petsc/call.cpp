@@ -39,13 +39,8 @@ void call(PetscErrorCode code) {
 
 namespace petsc {
 
-PetscErrorCode guard(const std::function<void()>& body) noexcept {
-  try {
-    body();
-    return PETSC_SUCCESS;
-  } catch (...) {
-    callback_message = message_of_exception();
-  }
+PetscErrorCode raise_as_petsc_error() noexcept {
+  callback_message = message_of_exception();
   return PetscError(PETSC_COMM_SELF, __LINE__, "Sinter", __FILE__, PETSC_ERR_USER, PETSC_ERROR_INITIAL, "%s",
                     callback_message.c_str());
 }
@@ -108,6 +103,16 @@ std::string all_gather(MPI_Comm comm, const std::string& text) {
   std::string all(starts.back(), ' ');
   MPI_Allgatherv(text.data(), length, MPI_CHAR, all.data(), lengths.data(), starts.data(), MPI_CHAR, comm);
   return all;
+}
+
+void keep_alive(PetscObject owner, const char* name, std::shared_ptr<void> kept) {
+  // The type of the argument, which is the pointer's address, differs between PETSc's releases.
+  const auto destroy = [](auto* address) {
+    const std::unique_ptr<std::shared_ptr<void>> last(*reinterpret_cast<std::shared_ptr<void>**>(address));
+    return PETSC_SUCCESS;
+  };
+  call(PetscObjectContainerCompose(owner, name, std::make_unique<std::shared_ptr<void>>(std::move(kept)).release(),
+                                   destroy));
 }
 
 std::vector<PetscInt> indices_of(IS set) {

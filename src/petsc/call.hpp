@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <sinter/handle.hpp>
 #include <span>
 #include <string>
@@ -22,8 +23,19 @@ using Vec = ::Vec;
 /// The largest index of a restriction.
 inline constexpr std::int64_t max_index = std::numeric_limits<std::int32_t>::max();
 
-/// Runs the body of a callback from PETSc, and turns an exception into a PETSc error with the same message.
-PetscErrorCode guard(const std::function<void()>& body) noexcept;
+/// Raises a PETSc error with the message of the exception that is being handled.
+PetscErrorCode raise_as_petsc_error() noexcept;
+
+/// Runs the body of a callback from PETSc, so that no exception crosses its frames.
+template <class Body>
+PetscErrorCode guard(const Body& body) noexcept {
+  try {
+    body();
+    return PETSC_SUCCESS;
+  } catch (...) {
+    return raise_as_petsc_error();
+  }
+}
 
 /// Runs work that does not communicate. If it throws on some ranks, all throw the first such rank's message.
 void agree(MPI_Comm comm, const std::function<void()>& work);
@@ -59,6 +71,9 @@ Handle<T> share(T thing) {
   *handle.out() = thing;
   return handle;
 }
+
+/// Makes a PETSc object share in owning something, in place of what it kept under that name before.
+void keep_alive(PetscObject owner, const char* name, std::shared_ptr<void> kept);
 
 /// None for a null set.
 std::vector<PetscInt> indices_of(IS set);

@@ -13,12 +13,28 @@ namespace {
 const std::vector<ReferenceCell>& reference_cells() {
   static const std::vector<ReferenceCell> cells = {
       {Shape::line, Shape::point, DM_POLYTOPE_SEGMENT, 1, {{0, 0, 0}, {1, 0, 0}}, {{0}, {1}}},
-      {Shape::triangle, Shape::line, DM_POLYTOPE_TRIANGLE, 2, {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {{0, 1}, {1, 2}, {2, 0}}},
-      {Shape::quadrilateral, Shape::line, DM_POLYTOPE_QUADRILATERAL, 2,
-       {{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}}, {{0, 1}, {1, 2}, {2, 3}, {3, 0}}},
-      {Shape::tetrahedron, Shape::triangle, DM_POLYTOPE_TETRAHEDRON, 3,
-       {{0, 0, 0}, {0, 1, 0}, {1, 0, 0}, {0, 0, 1}}, {{0, 1, 2}, {0, 3, 1}, {0, 2, 3}, {2, 1, 3}}},
-      {Shape::hexahedron, Shape::quadrilateral, DM_POLYTOPE_HEXAHEDRON, 3,
+      {Shape::triangle,
+       Shape::line,
+       DM_POLYTOPE_TRIANGLE,
+       2,
+       {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}},
+       {{0, 1}, {1, 2}, {2, 0}}},
+      {Shape::quadrilateral,
+       Shape::line,
+       DM_POLYTOPE_QUADRILATERAL,
+       2,
+       {{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}},
+       {{0, 1}, {1, 2}, {2, 3}, {3, 0}}},
+      {Shape::tetrahedron,
+       Shape::triangle,
+       DM_POLYTOPE_TETRAHEDRON,
+       3,
+       {{0, 0, 0}, {0, 1, 0}, {1, 0, 0}, {0, 0, 1}},
+       {{0, 1, 2}, {0, 3, 1}, {0, 2, 3}, {2, 1, 3}}},
+      {Shape::hexahedron,
+       Shape::quadrilateral,
+       DM_POLYTOPE_HEXAHEDRON,
+       3,
        {{0, 0, 0}, {0, 1, 0}, {1, 1, 0}, {1, 0, 0}, {0, 0, 1}, {1, 0, 1}, {1, 1, 1}, {0, 1, 1}},
        {{0, 1, 2, 3}, {4, 5, 6, 7}, {0, 3, 5, 4}, {2, 1, 7, 6}, {3, 2, 6, 5}, {0, 4, 7, 1}}},
   };
@@ -94,7 +110,8 @@ Closure::Closure(DM dm, const ReferenceCell& reference, PetscInt cell) {
 
 void Closure::add(PetscInt point, int depth, int origin, int first, int second) {
   using Small = std::int8_t;
-  entities_[count_++] = {point, static_cast<Small>(depth),
+  entities_[count_++] = {point,
+                         static_cast<Small>(depth),
                          {static_cast<Small>(origin), static_cast<Small>(first), static_cast<Small>(second)}};
 }
 

@@ -78,7 +78,9 @@ class CellNodes {
   [[nodiscard]] int corner(int corner) const { return inside_[key(corner, corner, corner)][0]; }
   /// All nodes of a face, as a cell of one dimension less whose normal points out of a cell that is `mirrored` or not.
   [[nodiscard]] std::vector<int> face(int face, bool mirrored) const;
-  [[nodiscard]] int index(const Lattice& at) const { return index_[at[0] + (degree_ + 1) * (at[1] + (degree_ + 1) * at[2])]; }
+  [[nodiscard]] int index(const Lattice& at) const {
+    return index_[at[0] + (degree_ + 1) * (at[1] + (degree_ + 1) * at[2])];
+  }
 
  private:
   static int key(int origin, int first, int second) { return (origin * 8 + first) * 8 + second; }

@@ -50,7 +50,8 @@ std::vector<double> tabulate_element(PetscFE element, Shape shape, int degree) {
     for (double& x : points) x = 2 * x - 1;  // PETSc's simplices reach from -1 to 1
   }
   PetscTabulation table = nullptr;
-  call(PetscFECreateTabulation(element, 1, static_cast<PetscInt>(points.size() / dimension(shape)), points.data(), 0, &table));
+  call(PetscFECreateTabulation(element, 1, static_cast<PetscInt>(points.size() / dimension(shape)), points.data(), 0,
+                               &table));
   std::vector<double> values(table->T[0], table->T[0] + static_cast<std::size_t>(table->Np) * table->Nb * table->Nc);
   call(PetscTabulationDestroy(&table));
   return values;
@@ -213,7 +214,8 @@ CellCoordinates read_cell_coordinates(DM dm, Shape shape) {
   agree(comm_of(dm), [&] {
     cells.x.resize((last - first) * size);
     for (PetscInt cell = first; cell < last; cell++) {
-      reader.read(cell, Closure(dm, ReferenceCell::of(shape), cell), std::span(cells.x).subspan((cell - first) * size, size));
+      reader.read(cell, Closure(dm, ReferenceCell::of(shape), cell),
+                  std::span(cells.x).subspan((cell - first) * size, size));
     }
   });
   return cells;
@@ -241,12 +243,14 @@ Handle<DM> with_coordinates(Handle<DM> dm, Shape shape, const CellCoordinates& c
   for (PetscInt cell = first_cell; cell < last_cell; cell++) {
     const Closure closure(result, reference, cell);
     for (int c = 0; c < std::ssize(reference.corners); c++) {
-      const double* corner = &cells.x[(static_cast<std::size_t>(cell - first_cell) * nodes.count() + nodes.corner(c)) * width];
+      const double* corner =
+          &cells.x[(static_cast<std::size_t>(cell - first_cell) * nodes.count() + nodes.corner(c)) * width];
       double* vertex = &x[(closure.vertex(c) - first) * width];
       for (std::size_t d = 0; d < width; d++) vertex[d] = std::min(vertex[d], corner[d]);
     }
   }
-  call(DMSetCoordinateSection(result, cells.space_dim, uniform_section(result, first, last, cells.space_dim, cells.space_dim)));
+  call(DMSetCoordinateSection(result, cells.space_dim,
+                              uniform_section(result, first, last, cells.space_dim, cells.space_dim)));
   call(DMSetCoordinatesLocal(result, coordinate_vector(x, cells.space_dim)));
   if (cellwise) set_cellwise(result, shape, cells);
   return result;

@@ -78,7 +78,8 @@ void name_groups(DM dm, const std::string& header) {
     call(DMGetLabel(dm, numbered_label(depth, static_cast<int>(dim)), &numbered));
     call(DMCreateLabel(dm, name.c_str()));
     call(DMGetLabel(dm, name.c_str(), &named));
-    for (const PetscInt point : labelled_points(dm, numbered, depth, number)) call(DMLabelSetValue(named, point, number));
+    for (const PetscInt point : labelled_points(dm, numbered, depth, number))
+      call(DMLabelSetValue(named, point, number));
   }
 }
 
@@ -86,12 +87,14 @@ Handle<DM> read_file(MPI_Comm comm, const std::string& path) {
   const std::string name = option("-dm_plex_name").value_or("");
   Handle<DM> dm;
   call(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
-  const PetscErrorCode code = DMPlexCreateFromFile(comm, path.c_str(), name.empty() ? nullptr : name.c_str(), PETSC_TRUE, dm.out());
+  const PetscErrorCode code =
+      DMPlexCreateFromFile(comm, path.c_str(), name.empty() ? nullptr : name.c_str(), PETSC_TRUE, dm.out());
   call(PetscPopErrorHandler());
   try {
     call(code);
   } catch (const Error& error) {
-    fail("{}: cannot read this mesh, which may be cut short, damaged or of a kind that PETSc lacks ({})", path, error.what());
+    fail("{}: cannot read this mesh, which may be cut short, damaged or of a kind that PETSc lacks ({})", path,
+         error.what());
   }
   try {
     shape_of(dm);
@@ -160,12 +163,14 @@ Handle<DM> box_mesh(MPI_Comm comm, bool simplex) {
     entries *= static_cast<double>(faces[d]) + 1;
   }
   check(entries <= static_cast<double>(PETSC_INT_MAX),
-        "-dm_plex_box_faces asks for too many cells for PETSc's {}-bit indices on one rank: start coarser, and use -dm_refine on more ranks",
+        "-dm_plex_box_faces asks for too many cells for PETSc's {}-bit indices on one rank: start coarser, and use "
+        "-dm_refine on more ranks",
         8 * sizeof(PetscInt));
 
   std::array<DMBoundaryType, 3> boundaries{};
   count = boundaries.size();
-  call(PetscOptionsGetEnumArray(nullptr, nullptr, "-dm_plex_box_bd", DMBoundaryTypes, reinterpret_cast<PetscEnum*>(boundaries.data()), &count, nullptr));
+  call(PetscOptionsGetEnumArray(nullptr, nullptr, "-dm_plex_box_bd", DMBoundaryTypes,
+                                reinterpret_cast<PetscEnum*>(boundaries.data()), &count, nullptr));
   bool narrow = false;
   for (PetscInt d = 0; d < dim; d++) narrow = narrow || (boundaries[d] == DM_BOUNDARY_PERIODIC && faces[d] < 3);
   if (narrow) overrides.set("-dm_coord_space", "0");
@@ -173,7 +178,8 @@ Handle<DM> box_mesh(MPI_Comm comm, bool simplex) {
   Handle<DM> dm = generated_mesh(comm);
   if (narrow) {
     std::array<PetscReal, 3> lower{0, 0, 0}, upper{1, 1, 1};
-    for (const auto& [key, corner] : {std::pair("-dm_plex_box_lower", &lower), std::pair("-dm_plex_box_upper", &upper)}) {
+    for (const auto& [key, corner] :
+         {std::pair("-dm_plex_box_lower", &lower), std::pair("-dm_plex_box_upper", &upper)}) {
       count = 3;
       call(PetscOptionsGetRealArray(nullptr, nullptr, key, corner->data(), &count, nullptr));
     }

@@ -68,7 +68,8 @@ std::vector<PetscInt> labelled_points(DM dm, DMLabel label, int depth, std::opti
     if (value && stratum != *value) continue;
     Handle<IS> set;
     call(DMLabelGetStratumIS(label, stratum, set.out()));
-    std::ranges::copy_if(indices_of(set), std::back_inserter(points), [&](PetscInt p) { return p >= first && p < last; });
+    std::ranges::copy_if(indices_of(set), std::back_inserter(points),
+                         [&](PetscInt p) { return p >= first && p < last; });
   }
   return points;
 }
@@ -107,7 +108,8 @@ std::vector<const Groups::Group*> Groups::find(const std::string& group, int low
   }
   if (!exact.empty()) return exact;
   for (const Group* other : similar) {
-    check(other->name == similar[0]->name, "the group '{}' could be '{}' or '{}'", group, similar[0]->name, other->name);
+    check(other->name == similar[0]->name, "the group '{}' could be '{}' or '{}'", group, similar[0]->name,
+          other->name);
   }
   return similar;
 }
@@ -124,7 +126,8 @@ std::vector<PetscInt> Groups::points(const std::string& group, int lowest, int h
     const std::vector<const Group*> elsewhere = find(group, 0, dim_);
     fail("the mesh has no group '{}' of {}.{} Its groups of that kind: {}.", group,
          lowest == highest ? kind_of(highest, dim_) : "faces, edges or points",
-         elsewhere.empty() ? suggestion(group, names) : fmt::format(" That is a group of {}.", kind_of(elsewhere[0]->depth, dim_)),
+         elsewhere.empty() ? suggestion(group, names)
+                           : fmt::format(" That is a group of {}.", kind_of(elsewhere[0]->depth, dim_)),
          names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", ")));
   }
   std::vector<PetscInt> points;

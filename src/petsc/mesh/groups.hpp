@@ -23,8 +23,8 @@ class Groups {
 
   /// Whether the name means the whole boundary, which is in no label.
   [[nodiscard]] bool is_boundary(const std::string& group) const;
-  /// This rank's points of a group, of the depths from `lowest` to `highest`. Throws, on all ranks alike, if no rank has
-  /// any.
+  /// This rank's points of a group, of the depths from `lowest` to `highest`. Throws, on all ranks alike, if no rank
+  /// has any.
   [[nodiscard]] std::vector<PetscInt> points(const std::string& group, int lowest, int highest) const;
 
  private:

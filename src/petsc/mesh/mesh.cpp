@@ -82,6 +82,12 @@ Mesh::Mesh(const Context& context, DM source)
 
 MPI_Comm Mesh::comm() const { return comm_of(dm); }
 
+std::pair<PetscInt, PetscInt> Mesh::stratum(int depth) const {
+  PetscInt first = 0, last = 0;
+  call(DMPlexGetDepthStratum(dm, depth, &first, &last));
+  return {first, last};
+}
+
 void Mesh::read_geometry(const Context& context) {
   const CoordinateReader reader(dm, reference.shape);
   degree = reader.degree();
@@ -91,9 +97,8 @@ void Mesh::read_geometry(const Context& context) {
   std::vector<double> x(reader.cell_size());
 
   agree(comm(), [&] {
-    PetscInt first = 0, last = 0, first_vertex = 0, last_vertex = 0;
-    call(DMPlexGetHeightStratum(dm, 0, &first, &last));
-    call(DMPlexGetDepthStratum(dm, 0, &first_vertex, &last_vertex));
+    const auto [first, last] = stratum(reference.dim);
+    const auto [first_vertex, last_vertex] = stratum(0);
     std::vector<PetscInt> owned;
     std::vector<double> centres;
     std::int64_t size = std::int64_t{last_vertex - first_vertex} * space_dim;
@@ -119,7 +124,8 @@ void Mesh::read_geometry(const Context& context) {
       std::int32_t* offsets = &restriction.offsets[i * nodes.count()];
       if (!reader.is_plain(cells[i])) {
         reader.read(cells[i], points, x);
-        for (int node = 0; node < nodes.count(); node++) offsets[node] = static_cast<std::int32_t>(all.size()) + node * space_dim;
+        for (int node = 0; node < nodes.count(); node++)
+          offsets[node] = static_cast<std::int32_t>(all.size()) + node * space_dim;
         all.insert(all.end(), x.begin(), x.end());
         continue;
       }
@@ -157,7 +163,8 @@ std::string Mesh::describe(std::int64_t cell) const {
 void Mesh::check_cells() {
   mirrored.assign(cells.size(), false);
   if (space_dim != reference.dim) return;
-  const Basis basis = tabulate_lagrange(reference.shape, degree, lagrange_nodes(reference.shape, degree == 1 ? 1 : degree + 1));
+  const Basis basis =
+      tabulate_lagrange(reference.shape, degree, lagrange_nodes(reference.shape, degree == 1 ? 1 : degree + 1));
   std::vector<double> x;
   for (std::int64_t cell = 0; cell < std::ssize(cells); cell++) {
     cell_coordinates(cell, x);
@@ -170,7 +177,8 @@ void Mesh::check_cells() {
     if (least == most) fail("the mesh is degenerate: {}, has no volume", describe(cell));
     // A collapsed edge or a quarter-point node gives a zero, to rounding.
     if (std::min(most, -least) > 1e-8 * (most - least)) {
-      fail("the mesh is tangled: the Jacobian determinant of {}, changes sign, from {:.3g} to {:.3g}", describe(cell), least, most);
+      fail("the mesh is tangled: the Jacobian determinant of {}, changes sign, from {:.3g} to {:.3g}", describe(cell),
+           least, most);
     }
     mirrored[cell] = -least > most;
   }
@@ -185,7 +193,8 @@ void Mesh::match_faces() {
       const PetscInt *cone = nullptr, *orientations = nullptr;
       call(DMPlexGetCone(dm, cells[cell], &cone));
       call(DMPlexGetConeOrientation(dm, cells[cell], &orientations));
-      for (int f = 0; f < faces; f++) visit(cell, f, cone[f], (reference.dim == 1 ? f == 1 : orientations[f] >= 0) != mirrored[cell]);
+      for (int f = 0; f < faces; f++)
+        visit(cell, f, cone[f], (reference.dim == 1 ? f == 1 : orientations[f] >= 0) != mirrored[cell]);
     }
   };
   // A face goes to the cell behind it if there is one, so that its normal does not depend on the partition.

@@ -27,6 +27,8 @@ class Mesh {
   Mesh(const Context& context, DM source);
 
   [[nodiscard]] MPI_Comm comm() const;
+  /// The first point of a depth, and the one after the last.
+  [[nodiscard]] std::pair<PetscInt, PetscInt> stratum(int depth) const;
   [[nodiscard]] Closure closure(std::int64_t cell) const { return {dm, reference, cells[cell]}; }
   /// Sets `x` to a cell's nodes of the geometry's degree, as [node][direction].
   void cell_coordinates(std::int64_t cell, std::vector<double>& x) const;

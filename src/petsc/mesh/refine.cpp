@@ -143,7 +143,8 @@ Handle<DM> refine(Handle<DM> dm, int times) {
   // DMPlex indexes its cones, which have up to about this many entries for each cell.
   const double entries = std::array{2, 8, 24}[reference.dim - 1];
   check(cells * entries <= static_cast<double>(PETSC_INT_MAX),
-        "-dm_refine {} would put {:.3g} cells on one rank, too many for PETSc's {}-bit indices: refine less or use more ranks",
+        "-dm_refine {} would put {:.3g} cells on one rank, too many for PETSc's {}-bit indices: refine less or use "
+        "more ranks",
         times, cells, 8 * sizeof(PetscInt));
   for (int i = 0; i < times; i++) dm = transformed(std::move(dm), nullptr, 0.5);
   return dm;
@@ -161,7 +162,8 @@ Handle<DM> localize_box(Handle<DM> dm, const PetscInt* faces, const PetscReal* l
   for (std::size_t cell = 0; cell < cells.x.size(); cell += corners.size() * dim) {
     for (std::size_t c = 1; c < corners.size(); c++) {
       for (int d = 0; d < dim; d++) {
-        cells.x[cell + c * dim + d] = cells.x[cell + d] + corners[c][d] * (upper[d] - lower[d]) / static_cast<double>(faces[d]);
+        cells.x[cell + c * dim + d] =
+            cells.x[cell + d] + corners[c][d] * (upper[d] - lower[d]) / static_cast<double>(faces[d]);
       }
     }
   }

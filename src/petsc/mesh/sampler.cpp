@@ -19,7 +19,8 @@ Sampler Sampler::at_nodes(Shape shape, int degree, int target, bool equispaced) 
   std::vector<double> points;
   if (equispaced) {
     for (const auto& at : lattice(factor, target)) {
-      for (int d = 0; d < dimension(factor); d++) points.push_back(tensor ? 2.0 * at[d] / target - 1 : 1.0 * at[d] / target);
+      for (int d = 0; d < dimension(factor); d++)
+        points.push_back(tensor ? 2.0 * at[d] / target - 1 : 1.0 * at[d] / target);
     }
   } else {
     points = lagrange_nodes(factor, target);

@@ -1,0 +1,53 @@
+#include "problem.hpp"
+
+namespace poisson {
+
+using sinter::Region;
+
+Problem::Problem(const sinter::Options& options) {
+  options.alias("order", "degree");
+  space.degree = options.integer("degree", "The polynomial degree (-order too)", 2, 1, 20);
+  space.q_extra = options.integer("q_extra", "Gauss points a direction beyond degree + 1", 0, -1, 16);
+
+  const auto read = [&](const std::string& key, const char* help, const Coefficient& fallback) {
+    return Coefficient{options.formula(key, help, fallback.formula),
+                       options.has(key) || fallback.key.empty() ? key : fallback.key};
+  };
+  const Part all{Region::cells(), read("conductivity", "The conductivity k, a positive formula", {1.0, ""}),
+                 read("reaction", "The reaction coefficient c, a formula", {}),
+                 read("source", "The source f, a formula", {}), "material"};
+  const sinter::Formula solution = options.formula("exact", "The exact solution, for l2_error in the report", 0.0);
+  if (options.has("exact")) exact = solution;
+
+  cells.push_back(all);
+  for (const std::string& group : options.list("material", "Groups of cells with coefficients of their own")) {
+    // A cell of several materials has the last.
+    for (Part& earlier : cells) earlier.region.except.push_back(group);
+    const std::string prefix = "material_" + group;
+    cells.push_back({Region::cells(group), read(prefix + "_conductivity", "", all.conductivity),
+                     read(prefix + "_reaction", "", all.reaction), read(prefix + "_source", "", all.source),
+                     "material"});
+  }
+  options.describe("material_GROUP_conductivity", "k in that group; _reaction and _source likewise");
+
+  for (const std::string& group : options.list("bc_dirichlet", "Groups of faces, edges or points where u is given")) {
+    space.dirichlet.emplace_back(group, std::vector{options.formula("bc_dirichlet_" + group, "", 0.0)});
+  }
+  options.describe("bc_dirichlet_GROUP", "u there, a formula (0)");
+  for (const std::string& group : options.list("bc_neumann", "Groups of faces where k du/dn = g")) {
+    faces.push_back({Region::faces(group), {}, {}, read("bc_neumann_" + group, "", {}), "bc_neumann"});
+  }
+  options.describe("bc_neumann_GROUP", "g there, a formula (0)");
+  for (const std::string& group : options.list("bc_robin", "Groups of faces where k du/dn + h u = g")) {
+    const std::string key = "bc_robin_" + group + "_coefficient";
+    faces.push_back({Region::faces(group),
+                     {},
+                     {options.formula(key, ""), key},
+                     read("bc_robin_" + group + "_value", "", {}),
+                     "bc_robin"});
+  }
+  options.describe("bc_robin_GROUP_coefficient", "h there, a formula");
+  options.describe("bc_robin_GROUP_value", "g there, a formula (0): h times the surroundings' u");
+}
+
+}  // namespace poisson

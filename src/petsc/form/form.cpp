@@ -1,0 +1,137 @@
+#include <sinter/form.hpp>
+
+#include "petsc/form/jacobian.hpp"
+#include "petsc/form/preconditioner.hpp"
+
+namespace sinter {
+namespace petsc {
+
+class FormState {
+ public:
+  explicit FormState(const std::shared_ptr<Discretization>& space)
+      : space_(space),
+        terms_(space, false),
+        jacobian_(std::make_shared<Jacobian>(space)),
+        matrix_(Shell::create_matrix(jacobian_)) {
+    jacobian_->touch(matrix_);
+  }
+
+  [[nodiscard]] const std::vector<Term>& terms() const { return terms_.list(); }
+  [[nodiscard]] Mat matrix() const { return matrix_; }
+  [[nodiscard]] const Layout& layout() const { return space_->layout(); }
+
+  void set(std::size_t number, const Term& term) {
+    terms_.set(number, term);
+    jacobian_->set(number, term);
+    prepared_ = false;
+    jacobian_->touch(matrix_);
+    // A SNES linearizes before it solves.
+    if (serves_ksp_) assemble();
+  }
+
+  void linearize(Vec u) {
+    jacobian_->linearize(u);
+    jacobian_->touch(matrix_);
+    assemble();
+  }
+
+  void residual(Vec u, Vec f) {
+    terms_.follow_time();
+    Composite all = terms_.composite(false);
+    for (const auto& part : terms_.composite(true).parts) all.parts.push_back(part);
+    if (!prepared_) one_a_node_first(layout().comm, [&] { all.prepare(Action::apply); });
+    prepared_ = true;
+
+    const Event event(Event::Kind::residual);
+    space_->expand(u, space_->local_in);
+    agree(layout().comm, [&] { all.overwrite(Action::apply, &space_->local_in, &space_->local_out); });
+    space_->reduce(space_->local_out, u, f);
+    Event::count(space_->context, all.flops(Action::apply));
+  }
+
+  /// The matrix that a solver's preconditioner is made from.
+  Mat matrix_for(KSP ksp, bool within_snes) {
+    jacobian_->prepare(Action::apply);
+    Handle<Mat> sparse = jacobian_->create_sparse();
+    if (!settle_preconditioner(ksp, sparse)) return matrix_;
+    if (sparse_ == nullptr) sparse_ = std::move(sparse);
+    if (!within_snes) {
+      serves_ksp_ = true;
+      assemble();
+    }
+    return sparse_;
+  }
+
+ private:
+  void assemble() {
+    if (sparse_ == nullptr) return;
+    jacobian_->assemble(sparse_);
+    for (const auto& [get, set] :
+         {std::pair(&MatGetNullSpace, &MatSetNullSpace), std::pair(&MatGetNearNullSpace, &MatSetNearNullSpace)}) {
+      MatNullSpace modes = nullptr;
+      call(get(matrix_, &modes));
+      if (modes != nullptr) call(set(sparse_, modes));
+    }
+  }
+
+  std::shared_ptr<Discretization> space_;
+  Terms terms_;
+  std::shared_ptr<Jacobian> jacobian_;
+  Handle<Mat> matrix_, sparse_;
+  bool prepared_ = false, serves_ksp_ = false;
+};
+
+namespace {
+
+PetscErrorCode snes_residual(SNES /*snes*/, Vec u, Vec f, void* form) {
+  return guard([&] { static_cast<FormState*>(form)->residual(u, f); });
+}
+
+PetscErrorCode snes_jacobian(SNES /*snes*/, Vec u, Mat applied, Mat /*preconditioning*/, void* form) {
+  return guard([&] {
+    auto& state = *static_cast<FormState*>(form);
+    state.linearize(u);
+    if (applied == state.matrix()) return;
+    // With -snes_mf_operator, this moves the base of the differences.
+    call(MatAssemblyBegin(applied, MAT_FINAL_ASSEMBLY));
+    call(MatAssemblyEnd(applied, MAT_FINAL_ASSEMBLY));
+  });
+}
+
+}  // namespace
+}  // namespace petsc
+
+Form::Form(const Space& space) : state_(std::make_shared<petsc::FormState>(space.discretization())) {}
+
+Form::Form(const Space& space, const Physics& physics) : Form(space) { add(physics); }
+
+int Form::add(const Physics& physics, const Region& region) {
+  const std::size_t number = state_->terms().size();
+  state_->set(number, {physics, region});
+  return static_cast<int>(number);
+}
+
+void Form::set(int term, const Physics& physics) {
+  check(term >= 0 && term < std::ssize(state_->terms()), "there is no term {} in a form of {} terms", term,
+        state_->terms().size());
+  state_->set(term, {physics, state_->terms()[term].region});
+}
+
+void Form::residual(::Vec u, ::Vec f) const { state_->residual(u, f); }
+
+void Form::linearize(::Vec u) { state_->linearize(u); }
+
+Mat Form::jacobian() const { return state_->matrix(); }
+
+void Form::attach(KSP ksp) { call(KSPSetOperators(ksp, state_->matrix(), state_->matrix_for(ksp, false))); }
+
+void Form::attach(SNES snes) {
+  KSP ksp = nullptr;
+  call(SNESGetKSP(snes, &ksp));
+  Mat preconditioning = state_->matrix_for(ksp, true);
+  petsc::keep_alive(petsc::object(snes), "sinter_form", state_);
+  call(SNESSetFunction(snes, state_->layout().create_vector(), petsc::snes_residual, state_.get()));
+  call(SNESSetJacobian(snes, state_->matrix(), preconditioning, petsc::snes_jacobian, state_.get()));
+}
+
+}  // namespace sinter

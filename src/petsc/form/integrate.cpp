@@ -1,0 +1,53 @@
+#include <sinter/form.hpp>
+
+#include "petsc/form/terms.hpp"
+
+namespace sinter {
+
+std::vector<double> integrate(const Space& space, const Physics& integrand, ::Vec u, const Region& region) {
+  petsc::Discretization& on = *space.discretization();
+  MPI_Comm comm = on.layout().comm;
+  const int results = petsc::results_of(integrand, on);
+  const std::span<petsc::Patch> patches = on.patches(region);
+  std::int64_t size = 0;
+  for (const petsc::Patch& patch : patches) size += patch.local.restriction->cells * results;
+
+  // Each cell gets its own integral, so that no two add into one place.
+  Composite parts;
+  petsc::one_a_node_first(comm, [&] {
+    check(size <= petsc::max_index, "one rank has {} integrals of cells, too many for 32-bit indices", size);
+    std::int32_t next = 0;
+    for (const petsc::Patch& patch : patches) {
+      spec::Restriction each{.cells = patch.local.restriction->cells, .nodes = 1, .components = results, .size = size};
+      each.offsets.resize(each.cells);
+      for (std::int32_t& offset : each.offsets) offset = std::exchange(next, next + results);
+      spec::Operator spec = spec::weak_form(
+          {.name = "integral",
+           .physics = integrand,
+           .time = on.time(),
+           .coordinates = patch.geometry,
+           .trial = patch.local,
+           .test = {std::make_shared<const spec::Restriction>(std::move(each)), on.basis(patch.shape, 0)}});
+      if (spec.outputs.empty()) continue;
+      parts.parts.push_back(
+          std::make_shared<Operator>(on.context, std::move(spec), std::vector{on.mesh->coordinates}, petsc::recompute));
+    }
+    parts.prepare(Action::apply);
+  });
+
+  const petsc::Event event(petsc::Event::Kind::integrate);
+  on.expand(u, on.local_in);
+  std::vector<long double> sums(results);
+  petsc::agree(comm, [&] {
+    Vector cells(on.context, size);
+    parts.overwrite(Action::apply, &on.local_in, &cells);
+    const double* values = cells.read(Memory::host);
+    for (std::int64_t i = 0; i < size; i++) sums[i % results] += values[i];
+  });
+  petsc::Event::count(on.context, parts.flops(Action::apply));
+  std::vector<double> integrals(sums.begin(), sums.end());
+  MPI_Allreduce(MPI_IN_PLACE, integrals.data(), results, MPI_DOUBLE, MPI_SUM, comm);
+  return integrals;
+}
+
+}  // namespace sinter

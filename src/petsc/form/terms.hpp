@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <sinter/physics.hpp>
+#include <vector>
+
+#include "operator/operator.hpp"
+#include "petsc/space/discretization.hpp"
+
+namespace sinter::petsc {
+
+struct Term {
+  Physics physics;
+  Region region;
+};
+
+/// The choices for an operator that runs too seldom to be worth stored data.
+inline const codegen::Choices recompute{.store_geometry = false, .store_coefficients = false};
+
+/// The operators of a form's terms, or of their tangents, on each patch. All is collective.
+class Terms {
+ public:
+  Terms(std::shared_ptr<Discretization> space, bool tangent) : space_(std::move(space)), tangent_(tangent) {}
+
+  [[nodiscard]] const std::vector<Term>& list() const { return list_; }
+  /// Replaces a term, or adds one after the last.
+  void set(std::size_t number, const Term& term);
+  /// Takes up the space's time.
+  void follow_time();
+  /// The operators on the inner or on the outer patches, without those that are zero.
+  [[nodiscard]] Composite composite(bool outer) const;
+  /// The local vector that the tangents are taken at; null while all are linear.
+  [[nodiscard]] Vector* state() const { return state_.get(); }
+
+ private:
+  std::shared_ptr<Discretization> space_;
+  bool tangent_;
+  std::vector<Term> list_;
+  std::vector<double> times_;
+  /// [term][patch]; null for one that is zero.
+  std::vector<std::vector<std::shared_ptr<Operator>>> operators_;
+  std::shared_ptr<Vector> state_;
+};
+
+/// Throws unless the physics takes a field of the space. Returns the number of its results.
+int results_of(const Physics& physics, const Discretization& space);
+
+}  // namespace sinter::petsc

@@ -1,0 +1,96 @@
+// A Shell as PETSc's MatShell.
+#include <petsc/private/matimpl.h>
+
+#include "petsc/shell/shell.hpp"
+
+namespace sinter::petsc {
+namespace {
+
+constexpr const char* shell_key = "sinter_shell";
+
+/// Applies what PETSc has laid over a shell, by MatScale, MatShift and the like, to a matrix of its own entries.
+void apply_layers(Mat shell, Mat sparse) {
+  PetscScalar shift = 0, scale = 1;
+  Vec diagonal = nullptr, left = nullptr, right = nullptr;
+  Mat added = nullptr;
+  IS zero_rows = nullptr, zero_columns = nullptr;
+  call(MatShellGetScalingShifts(shell, &shift, &scale, &diagonal, &left, &right, &added, &zero_rows, &zero_columns));
+  check(added == nullptr && zero_rows == nullptr && zero_columns == nullptr,
+        "a matrix-free operator cannot be assembled after MatAXPY or MatZeroRows");
+  if (scale != 1) call(MatScale(sparse, scale));
+  if (shift != 0) call(MatShift(sparse, shift));
+  if (diagonal != nullptr) call(MatDiagonalSet(sparse, diagonal, ADD_VALUES));
+  if (left != nullptr || right != nullptr) call(MatDiagonalScale(sparse, left, right));
+}
+
+Shell& shell_of(Mat matrix) {
+  Shell* shell = nullptr;
+  call(MatShellGetContext(matrix, static_cast<void*>(&shell)));
+  return *shell;
+}
+
+PetscErrorCode mult(Mat matrix, Vec x, Vec y) {
+  return guard([&] { shell_of(matrix).run(Action::apply, x, y); });
+}
+
+PetscErrorCode mult_transpose(Mat matrix, Vec x, Vec y) {
+  return guard([&] { shell_of(matrix).run(Action::transpose, x, y); });
+}
+
+PetscErrorCode get_diagonal(Mat matrix, Vec diagonal) {
+  return guard([&] { shell_of(matrix).run(Action::diagonal, nullptr, diagonal); });
+}
+
+PetscErrorCode get_block_diagonal(Mat matrix, Mat* result) {
+  return guard([&] {
+    Handle<Mat> blocks = shell_of(matrix).block_diagonal();
+    apply_layers(matrix, blocks);
+    *result = blocks.release();
+  });
+}
+
+PetscErrorCode convert(Mat matrix, MatType type, MatReuse reuse, Mat* result) {
+  return guard([&] {
+    check(reuse != MAT_INPLACE_MATRIX, "a matrix-free operator cannot be converted in place");
+    Shell& shell = shell_of(matrix);
+    Handle<Mat> sparse = reuse == MAT_REUSE_MATRIX ? share(*result) : shell.create_sparse(type);
+    shell.assemble(sparse);
+    apply_layers(matrix, sparse);
+    if (reuse == MAT_INITIAL_MATRIX) *result = sparse.release();
+  });
+}
+
+template <class Function>
+void set_operation(Mat matrix, MatOperation operation, Function* function) {
+  call(MatShellSetOperation(matrix, operation,
+                            reinterpret_cast<PetscErrorCodeFn*>(reinterpret_cast<void (*)()>(function))));
+}
+
+}  // namespace
+
+Handle<Mat> Shell::create_matrix(std::shared_ptr<Shell> shell) {
+  const Layout& layout = *shell->layout_;
+  Handle<Mat> matrix;
+  call(MatCreate(layout.comm, matrix.out()));
+  call(MatSetSizes(matrix, layout.size, layout.size, PETSC_DETERMINE, PETSC_DETERMINE));
+  call(MatSetBlockSize(matrix, layout.components));
+  call(MatSetType(matrix, MATSHELL));
+  call(MatShellSetContext(matrix, shell.get()));
+  call(MatSetUp(matrix));
+  call(MatShellSetVecType(matrix, layout.vector_type.c_str()));
+  set_operation(matrix, MATOP_MULT, mult);
+  set_operation(matrix, MATOP_MULT_TRANSPOSE, mult_transpose);
+  set_operation(matrix, MATOP_GET_DIAGONAL, get_diagonal);
+  set_operation(matrix, MATOP_GET_BLOCK_DIAGONAL, get_block_diagonal);
+  set_operation(matrix, MATOP_CONVERT, convert);
+  keep_alive(object(matrix), shell_key, std::move(shell));
+  return matrix;
+}
+
+Shell* Shell::of(Mat matrix) {
+  PetscObject kept = nullptr;
+  call(PetscObjectQuery(object(matrix), shell_key, &kept));
+  return kept != nullptr ? &shell_of(matrix) : nullptr;
+}
+
+}  // namespace sinter::petsc

@@ -1,0 +1,204 @@
+#include "petsc/shell/shell.hpp"
+
+#include <algorithm>
+
+#include "operator/engine.hpp"
+
+namespace sinter::petsc {
+namespace {
+
+/// The rows and columns of entries in coordinate format.
+struct Pattern {
+  std::vector<PetscInt> rows, columns;
+
+  Pattern(const Layout& layout, std::int64_t count) {
+    const std::int64_t most = all_reduce(layout.comm, count + std::ssize(layout.held_indices), MPI_MAX);
+    check(
+        most <= PETSC_INT_MAX,
+        "assembling this matrix takes {} entries on one rank, too many for PETSc's {}-bit indices: use more ranks, or "
+        "a preconditioner that needs no matrix",
+        most, 8 * sizeof(PetscInt));
+    agree(layout.comm, [&] {
+      rows.resize(count);
+      columns.resize(count);
+      for (const PetscInt held : layout.held_indices) {
+        rows.push_back(layout.start + held);
+        columns.push_back(layout.start + held);
+      }
+    });
+  }
+
+  void give_to(Mat sparse) { call(MatSetPreallocationCOO(sparse, std::ssize(rows), rows.data(), columns.data())); }
+};
+
+PetscInt global_index(const Layout& layout, bool in_halo, std::int64_t index) {
+  if (index < 0) return -1;
+  return in_halo ? layout.halo_indices[index] : layout.start + static_cast<PetscInt>(index);
+}
+
+/// Runs `work` on a vector that is a stretch of another.
+template <class Work>
+void on_stretch(Vector& whole, std::int64_t first, std::int64_t count, const Work& work) {
+  if (count == 0) return;
+  Vector stretch(whole.context(), count);
+  stretch.borrow(Memory::device, whole.update(Memory::device) + first);
+  work(stretch);
+  stretch.give_back(Memory::device);
+}
+
+}  // namespace
+
+Shell::Shell(const Context& context, std::shared_ptr<const Layout> layout)
+    : context_(context),
+      layout_(std::move(layout)),
+      x_(context, layout_->size),
+      y_(context, layout_->size),
+      halo_x_(context, std::ssize(layout_->halo_indices)),
+      halo_y_(context, std::ssize(layout_->halo_indices)),
+      held_(context, std::ssize(layout_->held_indices)) {
+  agree(layout_->comm, [&] {
+    halo_x_.zero();
+    held_.zero();
+  });
+}
+
+void Shell::set_operators(Composite inner, Composite outer, bool symmetric) {
+  if (inner.parts != inner_.parts || outer.parts != outer_.parts) patterned_.clear();
+  inner_ = std::move(inner);
+  outer_ = std::move(outer);
+  symmetric_ = symmetric;
+  flops_ = {};
+}
+
+void Shell::touch(Mat matrix) const {
+  call(MatAssemblyBegin(matrix, MAT_FINAL_ASSEMBLY));
+  call(MatAssemblyEnd(matrix, MAT_FINAL_ASSEMBLY));
+  // Assembly forgot the flag, and physics that does not claim symmetry may still have it.
+  if (symmetric_) call(MatSetOption(matrix, MAT_SYMMETRIC, PETSC_TRUE));
+}
+
+void Shell::prepare(Action action) {
+  std::optional<double>& flops = flops_[static_cast<std::size_t>(action)];
+  if (flops) return;
+  one_a_node_first(layout_->comm, [&] {
+    inner_.prepare(action);
+    outer_.prepare(action);
+  });
+  flops = inner_.flops(action) + outer_.flops(action);
+}
+
+void Shell::run(Action action, Vec x, Vec y) {
+  if (action == Action::transpose && symmetric_) action = Action::apply;
+  prepare(action);
+  const Event event(x != nullptr ? Event::Kind::mult : Event::Kind::diagonal);
+  Access out(y_, y, Access::Mode::overwrite);
+  if (x != nullptr) {
+    const Access in(x_, x, Access::Mode::read);
+    layout_->halo.pull(in.place(), x_, halo_x_, MPI_REPLACE, [&] { inner_.overwrite(action, &x_, &y_); });
+    layout_->held.pull(in.place(), x_, held_, MPI_REPLACE);
+  } else {
+    inner_.overwrite(action, nullptr, &y_);
+    if (held_.size() > 0) std::fill_n(held_.write(Memory::host), held_.size(), 1.0);
+  }
+  if (!layout_->halo.empty()) {
+    outer_.overwrite(action, x != nullptr ? &halo_x_ : nullptr, &halo_y_);
+    layout_->halo.push(out.place(), halo_y_, y_, MPI_SUM);
+  }
+  layout_->held.push(out.place(), held_, y_, MPI_REPLACE);
+  out.close();
+  Event::count(context_, flops_[static_cast<std::size_t>(action)].value_or(0));
+}
+
+Handle<Mat> Shell::create_sparse(MatType type) const {
+  Handle<Mat> sparse;
+  call(MatCreate(layout_->comm, sparse.out()));
+  call(MatSetSizes(sparse, layout_->size, layout_->size, PETSC_DETERMINE, PETSC_DETERMINE));
+  call(MatSetBlockSize(sparse, layout_->components));
+  call(MatSetType(sparse, type != nullptr ? type : layout_->matrix_type.c_str()));
+  return sparse;
+}
+
+void Shell::set_values(Mat sparse, std::int64_t count, const std::function<void(Vector&)>& fill) const {
+  // A matrix takes its values where it keeps its vectors.
+  Handle<Vec> column;
+  call(MatCreateVecs(sparse, column.out(), nullptr));
+  Vector probe(context_, layout_->size);
+  const Memory where = Access(probe, column, Access::Mode::read).place().memory;
+
+  Vector values(context_, count + held_.size());
+  const double* array = nullptr;
+  agree(layout_->comm, [&] {
+    values.zero();
+    fill(values);
+    if (held_.size() > 0) {
+      const std::vector<double> ones(held_.size(), 1.0);
+      context_.engine().device().copy(values.update(Memory::device) + count, ones.data(), held_.bytes(),
+                                      runtime::Copy::to_device);
+    }
+    array = values.read(where);
+  });
+  call(MatSetValuesCOO(sparse, array, INSERT_VALUES));
+  context_.engine().device().synchronize();
+  if (symmetric_) call(MatSetOption(sparse, MAT_SYMMETRIC, PETSC_TRUE));
+}
+
+void Shell::assemble(Mat sparse) {
+  const std::int64_t count = inner_.coo_size() + outer_.coo_size();
+  const Event event(Event::Kind::assemble);
+  PetscObjectId id = 0;
+  call(PetscObjectGetId(object(sparse), &id));
+  if (!patterned_.contains(id)) {
+    Pattern pattern(*layout_, count);
+    std::size_t next = 0;
+    for (const Composite* composite : {&inner_, &outer_}) {
+      for (const auto& part : composite->parts) {
+        spec::coo_indices(part->spec(), [&](std::int64_t row, std::int64_t column) {
+          pattern.rows[next] = global_index(*layout_, composite == &outer_, row);
+          pattern.columns[next++] = global_index(*layout_, composite == &outer_, column);
+        });
+      }
+    }
+    pattern.give_to(sparse);
+    patterned_.insert(id);
+  }
+  prepare(Action::coo);
+  set_values(sparse, count, [&](Vector& values) {
+    on_stretch(values, 0, inner_.coo_size(), [&](Vector& part) { inner_.run(Action::coo, nullptr, &part); });
+    on_stretch(values, inner_.coo_size(), outer_.coo_size(),
+               [&](Vector& part) { outer_.run(Action::coo, nullptr, &part); });
+  });
+  Event::count(context_, flops_[static_cast<std::size_t>(Action::coo)].value_or(0));
+}
+
+Handle<Mat> Shell::block_diagonal() {
+  const int components = layout_->components;
+  const std::int64_t inner_count = x_.size() * components, outer_count = halo_x_.size() * components;
+  prepare(Action::block_diagonal);
+  const Event event(Event::Kind::diagonal);
+  if (blocks_ == nullptr) {
+    Pattern pattern(*layout_, inner_count + outer_count);
+    for (const bool in_halo : {false, true}) {
+      const spec::Restriction nodes{.components = components, .size = in_halo ? halo_x_.size() : x_.size()};
+      for (std::int64_t offset = 0; offset < nodes.size; offset += components) {
+        for (int entry = 0; entry < components * components; entry++) {
+          const int row = entry / components, column = entry % components;
+          const std::int64_t at = (in_halo ? inner_count : 0) + spec::block_diagonal_index(nodes, offset, row, column);
+          pattern.rows[at] = global_index(*layout_, in_halo, offset + row);
+          pattern.columns[at] = global_index(*layout_, in_halo, offset + column);
+        }
+      }
+    }
+    Handle<Mat> blocks = create_sparse();
+    pattern.give_to(blocks);
+    blocks_ = std::move(blocks);
+  }
+  set_values(blocks_, inner_count + outer_count, [&](Vector& values) {
+    on_stretch(values, 0, inner_count, [&](Vector& part) { inner_.run(Action::block_diagonal, nullptr, &part); });
+    on_stretch(values, inner_count, outer_count,
+               [&](Vector& part) { outer_.run(Action::block_diagonal, nullptr, &part); });
+  });
+  Event::count(context_, flops_[static_cast<std::size_t>(Action::block_diagonal)].value_or(0));
+  return share<Mat>(blocks_);
+}
+
+}  // namespace sinter::petsc

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <petscmat.h>
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <set>
+
+#include "operator/operator.hpp"
+#include "petsc/shell/layout.hpp"
+
+namespace sinter::petsc {
+
+/// What a MatShell does, for any linear operators on a Layout. All is collective.
+class Shell {
+ public:
+  Shell(const Context& context, std::shared_ptr<const Layout> layout);
+  Shell(const Shell&) = delete;
+  Shell& operator=(const Shell&) = delete;
+  virtual ~Shell() = default;
+
+  /// A matrix that shares in owning `shell`.
+  static Handle<Mat> create_matrix(std::shared_ptr<Shell> shell);
+  /// Null if the matrix is not one of those.
+  static Shell* of(Mat matrix);
+
+  /// All ranks have the same parts, with or without cells. Call it again after updating a part, and then `touch`.
+  void set_operators(Composite inner, Composite outer, bool symmetric);
+  /// Tells PETSc that the shell's matrix has new values. That undoes MatShift and MatScale.
+  void touch(Mat matrix) const;
+  /// Compiles an action's kernels, once a node.
+  void prepare(Action action);
+
+  /// Overwrites y, for Action::apply, Action::transpose or (with a null x) Action::diagonal.
+  void run(Action action, Vec x, Vec y);
+  /// A matrix with no entries yet; of the layout's type if `type` is null.
+  [[nodiscard]] Handle<Mat> create_sparse(MatType type = nullptr) const;
+  /// Sets all entries of a matrix of the right sizes. Its pattern is found once.
+  void assemble(Mat sparse);
+  /// The blocks that join the components of each node.
+  Handle<Mat> block_diagonal();
+
+ private:
+  /// Sets the values of a matrix from a vector of `count` that `fill` adds to, followed by the identity's rows.
+  void set_values(Mat sparse, std::int64_t count, const std::function<void(Vector&)>& fill) const;
+
+  Context context_;
+  std::shared_ptr<const Layout> layout_;
+  Composite inner_, outer_;
+  bool symmetric_ = false;
+  /// Of each action that is prepared.
+  std::array<std::optional<double>, spec::action_count> flops_;
+  /// The matrices that have the parts' pattern.
+  std::set<PetscObjectId> patterned_;
+  Handle<Mat> blocks_;
+  Vector x_, y_, halo_x_, halo_y_, held_;
+};
+
+}  // namespace sinter::petsc

@@ -1,0 +1,28 @@
+#include <sinter/space.hpp>
+
+#include "petsc/space/discretization.hpp"
+
+namespace sinter {
+
+Space::Space(const Context& context, DM dm, const SpaceOptions& options) {
+  const petsc::Event event(petsc::Event::Kind::space);
+  auto mesh = std::make_shared<const petsc::Mesh>(context, dm);
+  petsc::prefer_device_types(context, mesh->dm);
+  discretization_ = std::make_shared<petsc::Discretization>(context, std::move(mesh), options);
+}
+
+DM Space::dm() const { return discretization_->dm(); }
+
+std::int64_t Space::cells() const { return discretization_->mesh->global_cells; }
+
+std::int64_t Space::dofs() const { return discretization_->dofs(); }
+
+Handle<::Vec> Space::create_vector() const { return discretization_->layout().create_vector(); }
+
+void Space::interpolate(const std::vector<Formula>& formulas, ::Vec u) const {
+  discretization_->interpolate(formulas, u);
+}
+
+void Space::set_time(double time) const { discretization_->set_time(time); }
+
+}  // namespace sinter
