@@ -1,0 +1,70 @@
+#include "petsc/app/outcome.hpp"
+
+#include <chrono>
+#include <cstdio>
+#include <thread>
+
+namespace sinter::app {
+namespace {
+
+using namespace std::chrono_literals;
+
+template <class Condition>
+bool within(std::chrono::milliseconds patience, const Condition& condition) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(1ms);
+  }
+  return true;
+}
+
+void print(const std::string& failure) {
+  std::fflush(stdout);
+  std::fputs((failure + "\n").c_str(), stderr);
+}
+
+/// Whether a rank below `limit` has said that it will print its failure.
+bool is_claimed(MPI_Comm comm, int limit) {
+  int found = 0;
+  for (int other = 0; other < limit && found == 0; other++) MPI_Iprobe(other, 0, comm, &found, MPI_STATUS_IGNORE);
+  return found != 0;
+}
+
+/// Several ranks may have failed. The lowest of the first to give up waiting prints.
+void abort_all(MPI_Comm comm, int rank, int size, const std::string& failure) {
+  const bool first = !is_claimed(comm, size);
+  for (int other = 0; first && other < size; other++) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Isend(nullptr, 0, MPI_INT, other, 0, comm, &request);
+    MPI_Request_free(&request);
+  }
+  if (!first || within(300ms, [&] { return is_claimed(comm, rank); })) std::this_thread::sleep_for(10s);
+  print(failure);
+  // A launcher may drop what is still in the pipe.
+  std::this_thread::sleep_for(100ms);
+  MPI_Abort(MPI_COMM_WORLD, 1);
+}
+
+}  // namespace
+
+bool any_failed(MPI_Comm comm, const std::optional<std::string>& failure) {
+  int rank = 0;
+  int size = 0;
+  MPI_Comm_rank(comm, &rank);
+  MPI_Comm_size(comm, &size);
+  int lowest = failure ? rank : size;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Iallreduce(MPI_IN_PLACE, &lowest, 1, MPI_INT, MPI_MIN, comm, &request);
+  const auto all_came = [&] {
+    int done = 0;
+    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    return done != 0;
+  };
+  if (failure && !within(2s, all_came)) abort_all(comm, rank, size, *failure);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  if (failure && rank == lowest) print(*failure);
+  return lowest < size;
+}
+
+}  // namespace sinter::app
