@@ -43,7 +43,7 @@ def multiplicity(pattern: Pattern) -> int:
 
 
 def moment_equations(dim: int, degree: int) -> Callable[[Array, Array], Array]:
-    """Maps points [..., orbit, dim + 1] and orbit weights to errors in an orthonormal basis of symmetric polynomials."""
+    """Maps points [..., orbit, dim + 1] and orbit weights to the errors for orthonormal symmetric polynomials."""
     orders = np.arange(2, dim + 2)
     powers = np.array([p for p in itertools.product(range(degree), repeat=dim) if np.dot(p, orders) <= degree])
 
@@ -119,7 +119,9 @@ def search(dim: int, degree: int, layout: tuple[int, ...]) -> tuple[Array, Array
 
 
 def main() -> None:
-    print("// Written by scripts/simplex_rules.py: dimension, degree, weight and barycentric coordinates of each orbit.")
+    print(
+        "// Written by scripts/simplex_rules.py: dimension, degree, weight and barycentric coordinates of each orbit."
+    )
     for (dim, degree), layouts in LAYOUTS.items():
         found = next(filter(None, (search(dim, degree, layout) for layout in layouts)), None)
         if found is None:
