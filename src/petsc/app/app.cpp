@@ -71,6 +71,8 @@ void start_petsc(Session& session, std::span<char*> arguments) {
   session.arguments.push_back(nullptr);
   char** pointer = session.arguments.data();
   call(PetscInitialize(&count, &pointer, nullptr, nullptr));
+  // PETSc's handler would treat `-help | head` as a crash.
+  std::signal(SIGPIPE, SIG_DFL);
   app::merge_with_petsc(settings);
 }
 
@@ -185,8 +187,6 @@ void App::print(std::string_view line) const {
 void App::begin_setup() const {
   if (std::exchange(session_->checked_keys, true)) return;
   if (session_->given.help) {
-    // PETSc's handler would treat `-help | head` as a crash.
-    std::signal(SIGPIPE, SIG_DFL);
     auto& lines = session_->given.descriptions;
     std::rotate(lines.begin(), lines.begin() + session_->common_descriptions, lines.end());
     print(fmt::format("{}: {}\n\n{}\nPETSc's options follow.", session_->program, session_->description,
