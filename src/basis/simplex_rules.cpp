@@ -46,10 +46,12 @@ Quadrature gauss_jacobi(int n, int alpha) {
   for (int k = 0; k < n; k++) {
     // Newton's method from the roots' asymptotic places, with the earlier roots divided out.
     double x = std::cos(std::numbers::pi * (k + 0.75 + alpha / 2.0) / (n + (alpha + 1) / 2.0));
-    for (double step = 1; std::abs(step) > 1e-12; x -= step) {
+    double step = 1;
+    while (std::abs(step) > 1e-12) {
       auto [value, slope] = jacobi(n, alpha, x);
       for (const double root : roots) slope -= value / (x - root);
       step = value / slope;
+      x -= step;
     }
     roots.push_back(x);
     rule.points.push_back((1 + x) / 2);
