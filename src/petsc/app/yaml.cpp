@@ -1,8 +1,11 @@
 // Flattens YAML as PETSc does: nested keys join with '_', and lists with commas.
 #include <fmt/ranges.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <sstream>
+#include <utility>
 
 #include "petsc/app/settings.hpp"
 #include "support/check.hpp"
@@ -16,6 +19,25 @@ constexpr int max_depth = 32;
 constexpr int max_nodes = 100000;
 
 int line_of(const YAML::Node& node) { return node.Mark().line + 1; }
+
+/// yaml-cpp reads a stray comma as an endless run of empty documents. This stops it.
+class Progress : public YAML::EventHandler {
+ public:
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(position_, mark.pos) == mark.pos) throw YAML::ParserException(mark, "unexpected character");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t, const std::string&) override {}
+  void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+
+ private:
+  int position_ = -1;
+};
 
 class Flattener {
  public:
@@ -143,6 +165,10 @@ std::vector<Setting> read_yaml(std::string text, const std::filesystem::path& fi
     line = std::min(text.size(), text.find('\n', start)) + 1;
   }
   try {
+    std::istringstream stream(text);
+    YAML::Parser parser(stream);
+    for (Progress progress; parser.HandleNextDocument(progress);) {
+    }
     return Flattener(file, maps).settings(YAML::LoadAll(text));
   } catch (const YAML::Exception& error) {
     fail("{}:{}: bad YAML: {}. Check the indent, the colons and the brackets here and on the line above.",
