@@ -32,9 +32,9 @@ LAYOUTS: dict[tuple[int, int], list[tuple[int, ...]]] = {
     (3, 5): [(0, 2, 1, 0, 0)],
     (3, 7): [(1, 1, 1, 2, 0)],
     (3, 9): [(1, 4, 1, 3, 0), (1, 3, 2, 4, 0)],
-    (3, 11): [(1, 5, 2, 5, 1)],
+    (3, 11): [(0, 5, 1, 5, 1)],
 }
-STARTS = 300
+STARTS = 400
 MARGIN = 1e-4  # the least barycentric coordinate
 
 

@@ -53,7 +53,7 @@ TEST(SimplexRules, HavePositiveWeightsAndInteriorPoints) {
 
 TEST(SimplexRules, AreCompact) {
   constexpr std::array triangle = {1, 6, 7, 15, 19, 28};
-  constexpr std::array tetrahedron = {1, 8, 14, 35, 59, 117};
+  constexpr std::array tetrahedron = {1, 8, 14, 35, 59, 110};
   for (int i = 0; i < 6; i++) {
     EXPECT_LE(std::ssize(sinter::simplex_rule(2, 2 * i + 1).weights), triangle[i]);
     EXPECT_LE(std::ssize(sinter::simplex_rule(3, 2 * i + 1).weights), tetrahedron[i]);
