@@ -71,6 +71,18 @@ def moment_equations(dim: int, degree: int) -> Callable[[Array, Array], Array]:
     return lambda points, shares: ((shares[..., None] * invariants(points)).sum(-2) - exact) @ to_orthonormal
 
 
+def monomial_errors(degree: int, points: Array, shares: Array) -> Array:
+    """Relative errors on the monomials of barycentric coordinates, against their closed form."""
+    size = points.shape[-1]
+    errors = []
+    for powers in itertools.combinations_with_replacement(range(degree + 1), size):
+        if sum(powers) == degree:
+            exact = math.prod(map(math.factorial, (*powers, size - 1))) / math.factorial(degree + size - 1)
+            means = (points[..., None, :] ** np.array(list(itertools.permutations(powers)))).prod(-1).mean(-1)
+            errors.append((shares * means).sum(-1) / exact - 1)
+    return np.stack(errors, -1)
+
+
 def minimise(residual: Callable[[Array], Array], x: Array) -> Array | None:
     """A root of `residual`, which takes batches; None if this start leads to none."""
     damping, earlier, step = 1e-2, math.inf, 1e-7
@@ -112,6 +124,10 @@ def search(dim: int, degree: int, layout: tuple[int, ...]) -> tuple[Array, Array
         start = np.log(np.concatenate([random.gamma(0.8, size=len(repeats)) + 0.03, sizes / sizes.sum()]))
         root = minimise(lambda x: equations(*rule(x)), start)
         if root is not None:
+            # The orthonormal basis is good for searching, but rounding in it costs the last digits.
+            for _ in range(3):
+                batch = monomial_errors(degree, *rule(np.vstack([root, root + 1e-7 * np.eye(len(root))])))
+                root = root - np.linalg.lstsq((batch[1:] - batch[0]).T / 1e-7, batch[0], rcond=1e-6)[0]
             points, shares = rule(root)
             if points.min() > MARGIN and shares.min() > MARGIN:
                 return points, shares / sizes
