@@ -72,8 +72,8 @@ Handle<Mat> Shell::create_matrix(std::shared_ptr<Shell> shell) {
   const Layout& layout = *shell->layout_;
   Handle<Mat> matrix;
   call(MatCreate(layout.comm, matrix.out()));
-  call(MatSetSizes(matrix, layout.size, layout.size, PETSC_DETERMINE, PETSC_DETERMINE));
-  call(MatSetBlockSize(matrix, layout.components));
+  call(MatSetSizes(matrix, layout.size, shell->columns_->size, PETSC_DETERMINE, PETSC_DETERMINE));
+  call(MatSetBlockSizes(matrix, layout.components, shell->columns_->components));
   call(MatSetType(matrix, MATSHELL));
   call(MatShellSetContext(matrix, shell.get()));
   call(MatSetUp(matrix));

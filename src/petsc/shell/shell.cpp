@@ -48,12 +48,13 @@ void on_stretch(Vector& whole, std::int64_t first, std::int64_t count, const Wor
 
 }  // namespace
 
-Shell::Shell(const Context& context, std::shared_ptr<const Layout> layout)
+Shell::Shell(const Context& context, std::shared_ptr<const Layout> layout, std::shared_ptr<const Layout> columns)
     : context_(context),
       layout_(std::move(layout)),
-      x_(context, layout_->size),
+      columns_(columns ? std::move(columns) : layout_),
+      x_(context, columns_->size),
       y_(context, layout_->size),
-      halo_x_(context, std::ssize(layout_->halo_indices)),
+      halo_x_(context, std::ssize(columns_->halo_indices)),
       halo_y_(context, std::ssize(layout_->halo_indices)),
       held_(context, std::ssize(layout_->held_indices)) {
   agree(layout_->comm, [&] {
@@ -94,7 +95,7 @@ void Shell::run(Action action, Vec x, Vec y) {
   Access out(y_, y, Access::Mode::overwrite);
   if (x != nullptr) {
     const Access in(x_, x, Access::Mode::read);
-    layout_->halo.pull(in.place(), x_, halo_x_, MPI_REPLACE, [&] { inner_.overwrite(action, &x_, &y_); });
+    columns_->halo.pull(in.place(), x_, halo_x_, MPI_REPLACE, [&] { inner_.overwrite(action, &x_, &y_); });
     layout_->held.pull(in.place(), x_, held_, MPI_REPLACE);
   } else {
     inner_.overwrite(action, nullptr, &y_);
@@ -112,8 +113,8 @@ void Shell::run(Action action, Vec x, Vec y) {
 Handle<Mat> Shell::create_sparse(MatType type) const {
   Handle<Mat> sparse;
   call(MatCreate(layout_->comm, sparse.out()));
-  call(MatSetSizes(sparse, layout_->size, layout_->size, PETSC_DETERMINE, PETSC_DETERMINE));
-  call(MatSetBlockSize(sparse, layout_->components));
+  call(MatSetSizes(sparse, layout_->size, columns_->size, PETSC_DETERMINE, PETSC_DETERMINE));
+  call(MatSetBlockSizes(sparse, layout_->components, columns_->components));
   call(MatSetType(sparse, type != nullptr ? type : layout_->matrix_type.c_str()));
   return sparse;
 }
@@ -122,7 +123,7 @@ void Shell::set_values(Mat sparse, std::int64_t count, const std::function<void(
   // A matrix takes its values where it keeps its vectors.
   Handle<Vec> column;
   call(MatCreateVecs(sparse, column.out(), nullptr));
-  Vector probe(context_, layout_->size);
+  Vector probe(context_, columns_->size);
   const Memory where = Access(probe, column, Access::Mode::read).place().memory;
 
   Vector values(context_, count + held_.size());
@@ -142,25 +143,29 @@ void Shell::set_values(Mat sparse, std::int64_t count, const std::function<void(
   if (symmetric_) call(MatSetOption(sparse, MAT_SYMMETRIC, PETSC_TRUE));
 }
 
-void Shell::assemble(Mat sparse) {
-  const std::int64_t count = inner_.coo_size() + outer_.coo_size();
-  const Event event(Event::Kind::assemble);
+void Shell::preallocate(Mat sparse) {
   PetscObjectId id = 0;
   call(PetscObjectGetId(object(sparse), &id));
   if (!patterned_.contains(id)) {
-    Pattern pattern(*layout_, count);
+    Pattern pattern(*layout_, inner_.coo_size() + outer_.coo_size());
     std::size_t next = 0;
     for (const Composite* composite : {&inner_, &outer_}) {
       for (const auto& part : composite->parts) {
         spec::coo_indices(part->spec(), [&](std::int64_t row, std::int64_t column) {
           pattern.rows[next] = global_index(*layout_, composite == &outer_, row);
-          pattern.columns[next++] = global_index(*layout_, composite == &outer_, column);
+          pattern.columns[next++] = global_index(*columns_, composite == &outer_, column);
         });
       }
     }
     pattern.give_to(sparse);
     patterned_.insert(id);
   }
+}
+
+void Shell::assemble(Mat sparse) {
+  const std::int64_t count = inner_.coo_size() + outer_.coo_size();
+  const Event event(Event::Kind::assemble);
+  preallocate(sparse);
   prepare(Action::coo);
   set_values(sparse, count, [&](Vector& values) {
     on_stretch(values, 0, inner_.coo_size(), [&](Vector& part) { inner_.run(Action::coo, nullptr, &part); });

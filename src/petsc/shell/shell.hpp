@@ -15,7 +15,8 @@ namespace sinter::petsc {
 /// What a MatShell does, for any linear operators on a Layout. All is collective.
 class Shell {
  public:
-  Shell(const Context& context, std::shared_ptr<const Layout> layout);
+  /// A rectangular matrix has other `columns`, no held entries and no diagonals.
+  Shell(const Context& context, std::shared_ptr<const Layout> layout, std::shared_ptr<const Layout> columns = nullptr);
   Shell(const Shell&) = delete;
   Shell& operator=(const Shell&) = delete;
   virtual ~Shell() = default;
@@ -33,20 +34,22 @@ class Shell {
   void prepare(Action action);
 
   /// Overwrites y, for Action::apply, Action::transpose or (with a null x) Action::diagonal.
-  void run(Action action, Vec x, Vec y);
+  virtual void run(Action action, Vec x, Vec y);
   /// A matrix with no entries yet; of the layout's type if `type` is null.
   [[nodiscard]] Handle<Mat> create_sparse(MatType type = nullptr) const;
-  /// Sets all entries of a matrix of the right sizes. Its pattern is found once.
-  void assemble(Mat sparse);
+  /// Gives a matrix of the right sizes the pattern of the entries, unless it has it already.
+  void preallocate(Mat sparse);
+  /// Does that, and sets all entries.
+  virtual void assemble(Mat sparse);
   /// The blocks that join the components of each node.
-  Handle<Mat> block_diagonal();
+  virtual Handle<Mat> block_diagonal();
 
  private:
   /// Sets the values of a matrix from a vector of `count` that `fill` adds to, followed by the identity's rows.
   void set_values(Mat sparse, std::int64_t count, const std::function<void(Vector&)>& fill) const;
 
   Context context_;
-  std::shared_ptr<const Layout> layout_;
+  std::shared_ptr<const Layout> layout_, columns_;
   Composite inner_, outer_;
   bool symmetric_ = false;
   /// Of each action that is prepared.
