@@ -32,7 +32,7 @@ set_target_properties(sinter_core PROPERTIES EXPORT_NAME core)
 
 install(TARGETS sinter sinter_core EXPORT SinterTargets)
 if(plugins OR programs)
-  install(TARGETS ${plugins} ${programs})
+  install(TARGETS ${plugins} ${programs} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()
 install(DIRECTORY include/ TYPE INCLUDE)
 install(DIRECTORY jit/sinter/point jit/sinter/physics DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/sinter)

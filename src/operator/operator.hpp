@@ -46,9 +46,10 @@ class Operator {
 
  private:
   friend class Composite;
-  /// The halves of `run`: all transfers, then all launches.
-  void bind(Action action, Vector* in, Vector* out, std::int64_t first);
-  void launch(Action action);
+  /// The halves of `run`: all transfers, then all launches. The first is false if the reference evaluator does the
+  /// work.
+  bool bind(Action action, Vector* in, Vector* out, std::int64_t first);
+  void launch();
 
   struct State;
   std::unique_ptr<State> state_;

@@ -44,6 +44,7 @@ class Mirror {
     bool current = false;
   };
   [[nodiscard]] int index(Memory where) const { return where == Memory::device && context_.on_device() ? 1 : 0; }
+  [[nodiscard]] runtime::Device& device(int side) const;
   void* memory(int side);
 
   Context context_;

@@ -26,6 +26,10 @@ std::vector<double> gather(const spec::Restriction& restriction, std::int64_t ce
 void scatter(const spec::Restriction& restriction, std::int64_t cell, std::vector<double> entries, double* to,
              bool oriented = true);
 
+/// Just the signs and the tridiagonal matrix, or their transpose.
+std::vector<double> orient(const spec::Restriction& restriction, std::int64_t cell, std::vector<double> entries,
+                           bool transpose);
+
 /// From a cell's [component][node] to [row][component][point].
 std::vector<double> evaluate(const Basis& basis, spec::Eval eval, const std::vector<double>& nodal);
 /// The transpose of that.

@@ -8,6 +8,8 @@
 #include <span>
 #include <string>
 
+#include "support/limits.hpp"
+
 namespace sinter::runtime {
 
 /// Turns a whole translation unit into a binary. It needs no device.
@@ -21,18 +23,6 @@ class Compiler {
   [[nodiscard]] virtual bool has_standard_headers() const = 0;
   /// Throws an Error with the compiler's messages. `log`, if given, gets its report on registers and spills.
   virtual std::string compile(const std::string& source, std::string* log) = 0;
-};
-
-struct Limits {
-  /// 0 on a CPU.
-  int warp = 0;
-  /// On a CPU, the doubles in a SIMD register.
-  int lanes = 1;
-  int block_threads = 1;
-  int block_shared_bytes = 0;
-  int processor_shared_bytes = 0;
-  int processor_registers = 0;
-  int processors = 1;
 };
 
 struct Grid {

@@ -26,9 +26,17 @@ enum class Action {
 };
 inline constexpr int action_count = 6;
 
+inline bool assembles(Action action) {
+  return action == Action::diagonal || action == Action::block_diagonal || action == Action::coo;
+}
+
+/// Throws an Error if the action makes no sense for this operator.
+void validate(const Operator& op, Action action);
+
 /// Where the entry (row, column) of the block at a node with this offset lies in the result of Action::block_diagonal.
 std::int64_t block_diagonal_index(const Restriction& restriction, std::int64_t offset, int row, int column);
 
+std::int64_t coo_size(const Restriction& test, const Restriction& trial);
 std::int64_t coo_size(const Operator& op);
 /// Calls `visit(row, column)` for each entry of Action::coo in order. An index is negative where it is left out.
 void coo_indices(const Operator& op, const std::function<void(std::int64_t, std::int64_t)>& visit);

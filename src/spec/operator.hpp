@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <sinter/physics.hpp>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -15,6 +16,9 @@
 namespace sinter::spec {
 
 enum class Eval { none, value, gradient, divergence, curl, weight };
+
+/// Empty for Eval::none and Eval::weight.
+std::span<const double> table(const Basis& basis, Eval eval);
 
 /// As `Field::array`: the vector that the operator is applied to, or adds into.
 inline constexpr int active = -1;
@@ -63,6 +67,12 @@ struct WeakForm {
   /// The physics reads these. Bit i of the last is coefficient i.
   bool reads_x = false, reads_normal = false;
   std::uint32_t reads_coefficients = 0;
+
+  [[nodiscard]] bool needs_gradients() const {
+    return trial.gradient >= 0 || state.gradient >= 0 || test.gradient >= 0;
+  }
+  /// The coefficients read that depend on x, y or z.
+  [[nodiscard]] std::uint32_t varying_coefficients() const;
 };
 
 /// Reference coordinates at which to evaluate, in place of the quadrature points. Weights are then 1, and each field
@@ -83,7 +93,11 @@ struct Operator {
   [[nodiscard]] int cell_points() const;
 };
 
-/// Throws an Error that names the field and the sizes at fault.
+/// The entries at a point of all the fields, or of the active ones.
+int size(const std::vector<Field>& fields);
+int active_size(const std::vector<Field>& fields);
+
+/// Throws an Error that names the field and the sizes at fault. Restrictions are taken to be valid in themselves.
 void validate(const Operator& op);
 
 /// The fields that are evaluated together.

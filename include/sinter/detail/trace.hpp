@@ -9,6 +9,8 @@ namespace sinter::detail {
 /// shows what a kernel has to supply and to integrate, so physics declares none of that.
 struct Trace : Arithmetic<Trace> {
   std::uint32_t inputs = 0;
+  /// Inputs of divisors and functions. Left at zero they could give a NaN, which a zero factor does not remove.
+  std::uint32_t fragile = 0;
   bool zero = true;
 
   struct Condition {
@@ -27,15 +29,15 @@ struct Trace : Arithmetic<Trace> {
   }
 
   friend Trace operator-(Trace a) { return a; }
-  friend Trace operator+(Trace a, Trace b) { return a.zero && b.zero ? Trace() : of(a.inputs | b.inputs); }
+  friend Trace operator+(Trace a, Trace b) { return join(a, b, a.zero && b.zero); }
   friend Trace operator-(Trace a, Trace b) { return a + b; }
-  friend Trace operator*(Trace a, Trace b) { return a.zero || b.zero ? Trace() : a + b; }
-  friend Trace operator/(Trace a, Trace b) { return a.zero ? Trace() : a + b; }
+  friend Trace operator*(Trace a, Trace b) { return join(a, b, a.zero || b.zero); }
+  friend Trace operator/(Trace a, Trace b) { return a * map<void>(b); }
   // A parameter that happens to be zero must not change the kernel.
   friend Trace operator*(double /*a*/, Trace b) { return b; }
   friend Trace operator*(Trace a, double /*b*/) { return a; }
 
-  friend Condition operator<(Trace a, Trace b) { return {a.inputs | b.inputs}; }
+  friend Condition operator<(Trace a, Trace b) { return {a.inputs | a.fragile | b.inputs | b.fragile}; }
   friend Condition operator>(Trace a, Trace b) { return a < b; }
   friend Condition operator<=(Trace a, Trace b) { return a < b; }
   friend Condition operator>=(Trace a, Trace b) { return a < b; }
@@ -45,7 +47,16 @@ struct Trace : Arithmetic<Trace> {
   static Trace select(Condition condition, Trace a, Trace b) { return of(condition.inputs) * (a + b); }
   template <class F>
   static Trace map(Trace a, Trace b = {}) {
-    return of(a.inputs | b.inputs);
+    Trace result = join(a, b, false);
+    result.fragile |= result.inputs;
+    return result;
+  }
+
+ private:
+  static Trace join(Trace a, Trace b, bool is_zero) {
+    Trace result = is_zero ? Trace() : of(a.inputs | b.inputs);
+    result.fragile = a.fragile | b.fragile;
+    return result;
   }
 };
 

@@ -83,16 +83,23 @@ namespace function {
 struct pow_of {
   SINTER_POINT static double value(double a, double b) { return SINTER_LIBM(pow)(a, b); }
   template <class T>
-  SINTER_POINT static T differential(const T& a, const T& da, const T& b, const T& db, const T& y) {
-    // A fixed exponent must not bring in the logarithm of a base that is negative or zero.
-    return b * lift<pow_of>(a, b - 1.0) * da + y * sinter::log(select(a > 0.0, a, T(1.0))) * db;
+  SINTER_POINT static T by_first(const T& a, const T& b, const T& /*y*/) {
+    return b * lift<pow_of>(a, b - 1.0);
+  }
+  template <class T>
+  SINTER_POINT static T by_second(const T& a, const T& /*b*/, const T& y) {
+    return y * sinter::log(a);
   }
 };
 struct atan2_of {
   SINTER_POINT static double value(double a, double b) { return SINTER_LIBM(atan2)(a, b); }
   template <class T>
-  SINTER_POINT static T differential(const T& a, const T& da, const T& b, const T& db, const T& /*y*/) {
-    return (b * da - a * db) / (a * a + b * b);
+  SINTER_POINT static T by_first(const T& a, const T& b, const T& /*y*/) {
+    return b / (a * a + b * b);
+  }
+  template <class T>
+  SINTER_POINT static T by_second(const T& a, const T& b, const T& /*y*/) {
+    return -a / (a * a + b * b);
   }
 };
 }  // namespace function

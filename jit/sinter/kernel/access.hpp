@@ -1,0 +1,151 @@
+// Gather and scatter. A layout puts an entry at node(...) + component(...), or nowhere if it is `masked` and the first
+// is negative. Template arguments called slots index the kernel's pointers or integers; -1 is none.
+#pragma once
+
+#include <sinter/kernel/item.hpp>
+
+namespace sinter::kernel {
+
+struct Layout {
+  static constexpr bool masked = false, at_points = false;
+  static constexpr int block = 0;
+};
+
+template <int offsets_slot, int nodes, int stride_slot, bool may_skip, int scale = 1>
+struct Indexed : Layout {
+  static constexpr bool masked = may_skip;
+  SINTER_POINT static auto node(const auto& arguments, const Item& item, int n) {
+    const int offset = target::read(static_cast<const int*>(arguments.pointer[offsets_slot]) + item.cell * nodes + n);
+    return static_cast<Either<scale == 1, int, long long>>(offset) * scale;
+  }
+  SINTER_POINT static long long component([[maybe_unused]] const auto& arguments, const Item& /*item*/, int c) {
+    if constexpr (stride_slot < 0) {
+      return c;
+    } else {
+      return c * arguments.integer[stride_slot];
+    }
+  }
+};
+
+template <int slot>
+struct Strided : Layout {
+  SINTER_POINT static long long node(const auto& arguments, const Item& item, int n) {
+    return n * arguments.integer[slot] + item.cell * arguments.integer[slot + 2];
+  }
+  SINTER_POINT static long long component(const auto& arguments, const Item& /*item*/, int c) {
+    return c * arguments.integer[slot + 1];
+  }
+};
+
+template <int cells_slot, int node_count, int component_count, int width>
+struct Blocked : Layout {
+  static constexpr int block = width, nodes = node_count, entries = node_count * component_count;
+  SINTER_POINT static int lane(const Item& item) { return static_cast<unsigned long long>(item.cell) % block; }
+  SINTER_POINT static int narrowed(const auto& arguments, const Item& item) {
+    const long long left = arguments.integer[cells_slot] - (item.cell - lane(item));
+    return block == 1 || left > block ? block : static_cast<int>(left);
+  }
+  SINTER_POINT static long long node(const auto& arguments, const Item& item, int n) {
+    return (item.cell - lane(item)) * entries + lane(item) + n * narrowed(arguments, item);
+  }
+  SINTER_POINT static int component(const auto& arguments, const Item& item, int c) {
+    return c * nodes * narrowed(arguments, item);
+  }
+};
+
+/// A node is a point of the item's run. The offsets are null where the points lie in order.
+template <int offsets_slot, int components>
+struct AtPoints : Layout {
+  static constexpr bool at_points = true;
+  SINTER_POINT static long long node(const auto& arguments, const Item& item, int n) {
+    const int* offsets = static_cast<const int*>(arguments.pointer[offsets_slot]);
+    const int point = item.first + (n < item.count ? n : item.count - 1);
+    return static_cast<long long>(offsets == nullptr ? point : target::read(offsets + point)) * components;
+  }
+  SINTER_POINT static int component(const auto& /*arguments*/, const Item& /*item*/, int c) { return c; }
+};
+
+/// A vector seen through a restriction.
+template <class L, int vector_slot, Write how, int flips_slot = -1, int flips_a_cell = 0>
+struct Array {
+  using Where = L;
+
+  template <class Cell>
+  SINTER_POINT static auto load(const Cell& cell, int c, int n) {
+    if constexpr (whole_lanes<Cell>) {
+      typename Cell::Number value;
+      if (__builtin_expect(cell.full, 1)) {
+        __builtin_memcpy(&value.lane, lanes_at(cell, c, n), sizeof value);
+      } else {
+        value = load_rarely(cell, c, n);
+      }
+      return value;
+    } else {
+      return sign(cell, n) * load_each(cell, c, n);
+    }
+  }
+
+  template <class Cell>
+  SINTER_POINT static void store(const Cell& cell, int c, int n, typename Cell::Number value) {
+    if constexpr (whole_lanes<Cell>) {
+      if (__builtin_expect(cell.full, 1)) {
+        if constexpr (how == Write::add) value += load(cell, c, n);
+        __builtin_memcpy(lanes_at(cell, c, n), &value.lane, sizeof value);
+      } else {
+        store_rarely(cell, c, n, value);
+      }
+    } else {
+      store_each(cell, c, n, sign(cell, n) * value);
+    }
+  }
+
+  template <class Cell>
+  SINTER_POINT static auto sign([[maybe_unused]] const Cell& cell, [[maybe_unused]] int n) {
+    if constexpr (flips_slot < 0) {
+      return 1.0;
+    } else {
+      const auto* flipped = static_cast<const unsigned char*>(cell.arguments.pointer[flips_slot]);
+      return cell.collect([&](const Item& item) { return flipped[item.cell * flips_a_cell + n] != 0 ? -1.0 : 1.0; });
+    }
+  }
+  SINTER_POINT static double* data(const auto& cell) {
+    return static_cast<double*>(cell.arguments.pointer[vector_slot]);
+  }
+
+ private:
+  /// Whether the lanes' entries lie side by side.
+  template <class Cell>
+  static constexpr bool whole_lanes = Cell::lanes > 1 && L::block == Cell::lanes&& Cell::consecutive;
+
+  SINTER_POINT static double* lanes_at(const auto& cell, int c, int n) {
+    return data(cell) + cell.item[0].cell * L::entries + (c * L::nodes + n) * L::block;
+  }
+
+  template <class Cell>
+  SINTER_POINT static auto load_each(const Cell& cell, int c, int n) {
+    return cell.collect([&](const Item& item) {
+      const auto node = L::node(cell.arguments, item, n);
+      return L::masked && node < 0 ? 0.0 : target::read(data(cell) + node + L::component(cell.arguments, item, c));
+    });
+  }
+  template <class Cell>
+  SINTER_POINT static void store_each(const Cell& cell, int c, int n, const typename Cell::Number& value) {
+    cell.template spread<how>(value, [&](const Item& item, double entry) {
+      const auto node = L::node(cell.arguments, item, n);
+      if ((L::masked && node < 0) || (L::at_points && n >= item.count)) return;
+      write<how>(data(cell) + node + L::component(cell.arguments, item, c), entry);
+    });
+  }
+
+  template <class Cell>
+  __attribute__((noinline, cold)) static typename Cell::Number load_rarely(const Cell& cell, int c, int n) {
+    return load_each(cell, c, n);
+  }
+  template <class Cell>
+  __attribute__((noinline, cold)) static void store_rarely(const Cell& cell, int c, int n,
+                                                           typename Cell::Number value) {
+    store_each(cell, c, n, value);
+  }
+};
+
+}  // namespace sinter::kernel

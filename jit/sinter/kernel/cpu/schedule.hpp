@@ -1,0 +1,76 @@
+// One core works on a cell in each SIMD lane.
+#pragma once
+
+#include <sinter/kernel/cpu/simd.hpp>
+#include <sinter/kernel/item.hpp>
+
+namespace sinter::kernel {
+
+/// Both the block and its cell. Lanes past the last item repeat it.
+template <class Plan, class Arguments>
+struct Lanes {
+  static constexpr int lanes = Plan::cells;
+  static constexpr bool alone = true, consecutive = !Plan::at_points;
+  using Number = Simd<lanes>;
+
+  const Arguments& arguments;
+  Number* work;
+  Item item[lanes];
+  bool full;
+  typename Number::Mask real;
+  Number counts;
+  int most = 0;
+
+  SINTER_POINT Lanes(const Arguments& all, Number* memory, long long first)
+      : arguments(all), work(memory), full(first + lanes <= all.items) {
+    repeat<lanes>([&](int l) {
+      item[l] = item_at<Plan::at_points>(all, first + l < all.items ? first + l : all.items - 1);
+      most = largest(most, item[l].count);
+    });
+    real = Number::from([](int l) { return static_cast<double>(l); }) < static_cast<double>(all.items - first);
+    counts = collect([](const Item& run) { return static_cast<double>(run.count); });
+  }
+
+  template <class Body>
+  SINTER_POINT static void run(const Arguments& all, const Body& body) {
+    const auto sweep = [&](Number* memory) {
+      for (long long first = 0; first < all.items; first += lanes) body(Lanes(all, memory, first));
+    };
+    if constexpr (Plan::work * sizeof(Number) <= 256 * 1024) {
+      Number memory[largest(Plan::work, 1)];
+      sweep(memory);
+    } else {
+      Number* memory = new Number[Plan::work];
+      sweep(memory);
+      delete[] memory;
+    }
+  }
+
+  template <int n, class F>
+  SINTER_POINT void each(const F& f) const {
+    repeat<n, n == 1>([&](int i) { f(*this, i); });
+  }
+  template <int n, class F>
+  SINTER_POINT void each_from_end(const F& f) const {
+    each<n>(f);
+  }
+  SINTER_POINT void sync() const {}
+  [[nodiscard]] SINTER_POINT int longest() const { return most; }
+
+  template <class F>
+  SINTER_POINT Number collect(const F& f) const {
+    return Number::from([&](int l) { return f(item[l]); });
+  }
+  /// Calls `f(item, its lane of value)`, with nothing to add in a repeated lane.
+  template <Write how, class F>
+  SINTER_POINT void spread(Number value, const F& f) const {
+    if constexpr (how == Write::add) value = select(real, value, 0.0);
+    repeat<lanes>([&](int l) { f(item[l], value.lane[l]); });
+  }
+  /// Zero in the lanes whose runs end before this point.
+  [[nodiscard]] SINTER_POINT Number up_to(int point, const Number& value) const {
+    return select(static_cast<double>(point) < counts, value, 0.0);
+  }
+};
+
+}  // namespace sinter::kernel

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <sinter/point/number.hpp>
+
+namespace sinter::kernel {
+
+template <int lanes>
+struct Register;
+#define SINTER_REGISTER(lanes)                                        \
+  template <>                                                         \
+  struct Register<lanes> {                                            \
+    using Doubles = double __attribute__((vector_size(8 * (lanes)))); \
+  };
+SINTER_REGISTER(2)
+SINTER_REGISTER(4)
+SINTER_REGISTER(8)
+#undef SINTER_REGISTER
+
+/// A double for each of several cells.
+template <int lanes>
+struct Simd : Arithmetic<Simd<lanes>> {
+  using Doubles = typename Register<lanes>::Doubles;
+  Doubles lane;
+
+  struct Mask {
+    decltype(Doubles() < Doubles()) lane;
+    SINTER_POINT friend Mask operator!(const Mask& a) { return {~a.lane}; }
+    SINTER_POINT friend Mask operator&&(const Mask& a, const Mask& b) { return {a.lane & b.lane}; }
+    SINTER_POINT friend Mask operator||(const Mask& a, const Mask& b) { return {a.lane | b.lane}; }
+  };
+
+  Simd() = default;
+  SINTER_POINT Simd(double all) : lane(all - Doubles()) {}  // NOLINT(google-explicit-constructor)
+  SINTER_POINT explicit Simd(const Doubles& each) : lane(each) {}
+
+  /// The lanes `f(0)`, `f(1)` and so on.
+  template <class F>
+  SINTER_POINT static Simd from(const F& f) {
+    if constexpr (lanes == 2) {
+      return Simd(Doubles{f(0), f(1)});
+    } else if constexpr (lanes == 4) {
+      return Simd(Doubles{f(0), f(1), f(2), f(3)});
+    } else {
+      return Simd(Doubles{f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)});
+    }
+  }
+
+  SINTER_POINT friend Simd operator-(const Simd& a) { return Simd(-a.lane); }
+  SINTER_POINT friend Simd operator+(const Simd& a, const Simd& b) { return Simd(a.lane + b.lane); }
+  SINTER_POINT friend Simd operator-(const Simd& a, const Simd& b) { return Simd(a.lane - b.lane); }
+  SINTER_POINT friend Simd operator*(const Simd& a, const Simd& b) { return Simd(a.lane * b.lane); }
+  SINTER_POINT friend Simd operator/(const Simd& a, const Simd& b) { return Simd(a.lane / b.lane); }
+  SINTER_POINT friend Mask operator<(const Simd& a, const Simd& b) { return {a.lane < b.lane}; }
+  SINTER_POINT friend Mask operator>(const Simd& a, const Simd& b) { return {a.lane > b.lane}; }
+  SINTER_POINT friend Mask operator<=(const Simd& a, const Simd& b) { return {a.lane <= b.lane}; }
+  SINTER_POINT friend Mask operator>=(const Simd& a, const Simd& b) { return {a.lane >= b.lane}; }
+  SINTER_POINT friend Mask operator==(const Simd& a, const Simd& b) { return {a.lane == b.lane}; }
+  SINTER_POINT friend Mask operator!=(const Simd& a, const Simd& b) { return {a.lane != b.lane}; }
+
+  SINTER_POINT static Simd select(const Mask& mask, const Simd& a, const Simd& b) {
+    return Simd(mask.lane ? a.lane : b.lane);
+  }
+  template <class F, class... More>
+  SINTER_POINT static Simd map(const Simd& x, const More&... more) {
+    Simd y;
+#pragma omp simd
+    for (int l = 0; l < lanes; l++) {
+      reinterpret_cast<double*>(&y)[l] =
+          F::value(reinterpret_cast<const double*>(&x)[l], reinterpret_cast<const double*>(&more)[l]...);
+    }
+    return y;
+  }
+};
+
+}  // namespace sinter::kernel

@@ -1,0 +1,45 @@
+// Arithmetic on the entries of vectors. The host uses it too.
+#pragma once
+
+#include <sinter/point/number.hpp>
+
+namespace sinter::kernel {
+
+struct Entrywise {
+  /// The last three reduce.
+  enum class Kind : long long { fill, copy, scale, axpby, multiply, reciprocal, filter, sum, squares, largest };
+
+  Kind kind;
+  long long start, count, step;
+  double* y;
+  const double* x;
+  const double* z;
+  double a, b;
+
+  [[nodiscard]] SINTER_POINT bool reduces() const { return kind >= Kind::sum; }
+  /// Takes a magnitude, its square or another total into a total. It keeps a NaN.
+  [[nodiscard]] SINTER_POINT double combine(double total, double term) const {
+    if (kind != Kind::largest) return total + term;
+    return term > total || term != term ? term : total;
+  }
+
+  /// Works on every `stride`-th entry of the range from its `first`. Returns their total, if it reduces.
+  SINTER_POINT double run(long long first, long long stride) const {  // NOLINT(modernize-use-nodiscard)
+    double total = 0;
+    const auto each = [&](const auto& f) {
+      for (long long n = first; n < count; n += stride) f(start + n * step);
+    };
+    if (kind == Kind::fill) each([&](long long i) { y[i] = a; });
+    if (kind == Kind::copy) each([&](long long i) { y[i] = x[i]; });
+    if (kind == Kind::scale) each([&](long long i) { y[i] *= a; });
+    if (kind == Kind::axpby) each([&](long long i) { y[i] = a * x[i] + b * y[i]; });
+    if (kind == Kind::multiply) each([&](long long i) { y[i] = x[i] * z[i]; });
+    if (kind == Kind::reciprocal) each([&](long long i) { y[i] = sinter::abs(y[i]) > a ? 1 / y[i] : y[i]; });
+    if (kind == Kind::filter) each([&](long long i) { y[i] = sinter::abs(y[i]) <= a ? 0 : y[i]; });
+    if (reduces())
+      each([&](long long i) { total = combine(total, kind == Kind::squares ? x[i] * x[i] : sinter::abs(x[i])); });
+    return total;
+  }
+};
+
+}  // namespace sinter::kernel

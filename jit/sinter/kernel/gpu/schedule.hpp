@@ -1,0 +1,96 @@
+// The threads of a block share a few cells, or each thread has a cell to itself.
+#pragma once
+
+#include <sinter/kernel/item.hpp>
+
+namespace sinter::kernel {
+
+template <class Arguments, bool one_thread>
+struct Cell {
+  static constexpr int lanes = 1;
+  static constexpr bool alone = one_thread, consecutive = false;
+  using Number = double;
+
+  const Arguments& arguments;
+  double* work;
+  Item item;
+
+  [[nodiscard]] SINTER_POINT int longest() const { return item.count; }
+  template <class F>
+  SINTER_POINT double collect(const F& f) const {
+    return f(item);
+  }
+  template <Write how, class F>
+  SINTER_POINT void spread(double value, const F& f) const {
+    f(item, value);
+  }
+  [[nodiscard]] SINTER_POINT static double up_to(int /*point*/, double value) { return value; }
+};
+
+/// Work memory is shared memory.
+template <class Plan, class Arguments>
+struct Team {
+  static constexpr bool alone = false;
+  using Number = double;
+
+  const Arguments& arguments;
+  long long first;
+  int count;
+
+  template <class Body>
+  SINTER_POINT static void run(const Arguments& all, const Body& body) {
+    const long long start = target::block() * Plan::cells;
+    body(Team{all, start,
+              Plan::cells == 1 || all.items - start > Plan::cells ? Plan::cells : static_cast<int>(all.items - start)});
+  }
+
+  template <int n, class F>
+  SINTER_POINT void each(const F& f) const {
+    share<n>(target::thread(), f);
+  }
+  /// For a small job beside a larger one: it goes to the threads that the other leaves idle.
+  template <int n, class F>
+  SINTER_POINT void each_from_end(const F& f) const {
+    share<n>(Plan::threads - 1 - target::thread(), f);
+  }
+  SINTER_POINT static void sync() { target::sync(); }
+  [[nodiscard]] SINTER_POINT int longest() const { return item_at<true>(arguments, first).count; }
+
+ private:
+  /// Jobs are numbered across the cells, so that a short stage idles whole warps and not lanes of each.
+  template <int n, class F>
+  SINTER_POINT void share(unsigned rank, const F& f) const {
+    constexpr int passes = (Plan::cells * n + Plan::threads - 1) / Plan::threads;
+    repeat<passes, passes == 1>([&](int pass) {
+      const unsigned job = rank + pass * Plan::threads;
+      if (job >= static_cast<unsigned>(count * n)) return;
+      const unsigned local = Plan::cells == 1 ? 0 : job / n;
+      const Item item = item_at<Plan::at_points>(arguments, first + local);
+      f(Cell<Arguments, false>{arguments, target::shared() + local * Plan::work, item},
+        static_cast<int>(job - local * n));
+    });
+  }
+};
+
+/// Work memory is registers.
+template <class Plan, class Arguments>
+struct Solo : Cell<Arguments, true> {
+  template <class Body>
+  SINTER_POINT static void run(const Arguments& all, const Body& body) {
+    const long long index = target::block() * Plan::threads + target::thread();
+    double memory[largest(Plan::work, 1)];
+    if (index < all.items) body(Solo{{all, memory, item_at<Plan::at_points>(all, index)}});
+  }
+
+  template <int n, class F>
+  SINTER_POINT void each(const F& f) const {
+    repeat<n>([&](int i) { f(*this, i); });
+  }
+  template <int n, class F>
+  SINTER_POINT void each_from_end(const F& f) const {
+    each<n>(f);
+  }
+  SINTER_POINT static void sync() {}
+};
+
+}  // namespace sinter::kernel

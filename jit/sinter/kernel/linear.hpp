@@ -1,0 +1,171 @@
+// Fields of degree 1, such as the coordinates of straight cells. They are held as polynomials, a few numbers a cell,
+// and evaluated where they are needed.
+#pragma once
+
+#include <sinter/kernel/field.hpp>
+
+namespace sinter::kernel {
+
+/// On a tensor cell. Coefficient m belongs to the product of the coordinates whose bits m has. It serves as an output
+/// only where a cell has one thread.
+template <class F>
+struct Multilinear : Method {
+  static constexpr int dim = F::dim, corners = 1 << dim, components = F::components, stages = 1;
+  static constexpr bool value = F::value_at >= 0, gradient = F::gradient_at >= 0;
+
+  template <int stage>
+  SINTER_POINT static void forward(const auto& block) {
+    if constexpr (stage == 0) {
+      block.template each_from_end<components>([](const auto& cell, int c) {
+        auto a = generate<corners>([&](int n) { return F::Access::load(cell, c, n); });
+        each_pair([&](int low, int high) {
+          const auto sum = a[high] + a[low];
+          a[high] -= a[low];
+          a[low] = sum;
+        });
+        repeat<corners>([&](int m) { coefficient(cell, c, m) = a[m] * (1.0 / corners); });
+      });
+    }
+  }
+
+  /// Along a line, each row is `[0] + z [1]` in the last coordinate z. The row of that direction is the value's `[1]`.
+  template <class T>
+  using Rows = Matrix<T, dim, 2>;
+
+  template <class Cell>
+  struct Reader {
+    Rows<typename Cell::Number> rows[components];
+
+    SINTER_POINT Reader(const Cell& cell, unsigned line) {
+      const double x = F::Across::at(line % F::points), y = F::Across::at(line / F::points);
+      repeat<components>([&](int c) {
+        repeat<2>([&](int z) {
+          const auto a = [&](int m) { return coefficient(cell, c, z * corners / 2 + m); };
+          if constexpr (dim == 1) {
+            rows[c][0][z] = a(0);
+          } else if constexpr (dim == 2) {
+            rows[c][0][z] = a(0) + x * a(1);
+            rows[c][1][z] = a(1);
+          } else {
+            rows[c][1][z] = a(1) + y * a(3);
+            rows[c][2][z] = a(2) + x * a(3);
+            rows[c][0][z] = a(0) + x * a(1) + y * rows[c][2][z];
+          }
+        });
+      });
+    }
+    SINTER_POINT void get(const Cell& /*cell*/, int k, auto* in) const {
+      repeat<components>([&](int c) {
+        const auto row = [&](int r) { return rows[c][r][0] + F::Along::at(k) * rows[c][r][1]; };
+        if constexpr (value) in[F::value_at + c] = row(0);
+        if constexpr (gradient) {
+          repeat<dim>(
+              [&](int d) { in[F::gradient_at + d * components + c] = d == dim - 1 ? rows[c][0][1] : row(1 + d); });
+        }
+      });
+    }
+  };
+
+  SINTER_POINT static void clear(const auto& block) { clear_nodes<F>(block); }
+
+  template <class Cell>
+  struct Writer {
+    using T = typename Cell::Number;
+    Rows<T> rows[components];
+    unsigned line;
+
+    SINTER_POINT Writer(const Cell& /*cell*/, int index) : line(index) {}
+    SINTER_POINT void put(const Cell& /*cell*/, int k, const T* out) {
+      const auto add = [k](T& sum, const T& term) { sum = k == 0 ? term : sum + term; };
+      repeat<components>([&](int c) {
+        const auto slope = [&](int d) { return out[F::gradient_at + d * components + c]; };
+        if constexpr (value) {
+          add(rows[c][0][0], out[F::value_at + c]);
+          add(rows[c][0][1], F::Along::at(k) * out[F::value_at + c]);
+          if constexpr (gradient) rows[c][0][1] += slope(dim - 1);
+        } else {
+          add(rows[c][0][1], slope(dim - 1));
+        }
+        if constexpr (gradient) {
+          repeat<dim - 1>([&](int d) {
+            add(rows[c][1 + d][0], slope(d));
+            add(rows[c][1 + d][1], F::Along::at(k) * slope(d));
+          });
+        }
+      });
+    }
+    SINTER_POINT void finish(const Cell& cell) {
+      static_assert(Cell::alone);
+      const double across[] = {F::Across::at(line % F::points), F::Across::at(line / F::points)};
+      repeat<components * corners>([&](int i) {
+        const int c = i / corners, m = i % corners, z = m >> (dim - 1);
+        // The monomial at this line, less the coordinate that a derivative removes.
+        const auto factor = [&](int without) {
+          double product = 1;
+          repeat<dim - 1>([&](int d) { product *= (m >> d & 1) != 0 && d != without ? across[d] : 1.0; });
+          return product;
+        };
+        if (value || z == 1) coefficient(cell, c, m) += factor(-1) * rows[c][0][z];
+        repeat<gradient ? dim - 1 : 0>([&](int d) {
+          if ((m >> d & 1) != 0) coefficient(cell, c, m) += factor(d) * rows[c][1 + d][z];
+        });
+      });
+    }
+  };
+
+  template <int stage>
+  SINTER_POINT static void backward(const auto& block) {
+    if constexpr (stage == 0) {
+      block.template each<components>([](const auto& cell, int c) {
+        auto a = generate<corners>([&](int m) { return coefficient(cell, c, m) * (1.0 / corners); });
+        each_pair([&](int low, int high) {
+          const auto difference = a[low] - a[high];
+          a[high] += a[low];
+          a[low] = difference;
+        });
+        repeat<corners>([&](int n) { F::Access::store(cell, c, n, a[n]); });
+      });
+    }
+  }
+
+ private:
+  SINTER_POINT static auto& coefficient(const auto& cell, int c, int m) { return cell.work[F::work + c * corners + m]; }
+  /// The corners at the ends of each edge, direction by direction.
+  SINTER_POINT static void each_pair(const auto& f) {
+    repeat<dim * corners>([&](int i) {
+      const int bit = 1 << (i / corners), low = i % corners;
+      if ((low & bit) == 0) f(low, low | bit);
+    });
+  }
+};
+
+/// An input on a simplex.
+template <class F>
+struct Affine : Method {
+  static constexpr int dim = F::dim, components = F::components, stages = 1;
+
+  template <int stage>
+  SINTER_POINT static void forward(const auto& block) {
+    if constexpr (stage == 0) gather_nodes<F>(block);
+  }
+
+  template <class Cell>
+  struct Reader {
+    int line;
+    SINTER_POINT Reader(const Cell& /*cell*/, int index) : line(index) {}
+    SINTER_POINT void get(const Cell& cell, int k, auto* in) const {
+      repeat<components>([&](int c) {
+        const auto* corner = cell.work + F::work + c * (dim + 1);
+        auto sum = corner[0];
+        repeat<dim>([&](int d) {
+          const auto edge = corner[1 + d] - corner[0];
+          if constexpr (F::gradient_at >= 0) in[F::gradient_at + d * components + c] = edge;
+          sum += F::Values::at((line + k * F::lines) * (dim + 1) + 1 + d) * edge;
+        });
+        if constexpr (F::value_at >= 0) in[F::value_at + c] = sum;
+      });
+    }
+  };
+};
+
+}  // namespace sinter::kernel

@@ -1,0 +1,74 @@
+// Shape functions at any point, from their expansion in Chebyshev polynomials. `at(direction, node)` is a value if the
+// direction is -1, and else a derivative.
+#pragma once
+
+#include <sinter/kernel/basics.hpp>
+
+namespace sinter::kernel {
+
+/// The polynomials up to a degree, and their derivatives.
+template <int degree, class T>
+SINTER_POINT Matrix<T, 2, degree + 1> chebyshev(const T& x) {
+  Matrix<T, 2, degree + 1> t;
+  repeat<degree + 1>([&](int n) {
+    t[0][n] = n < 2 ? (n == 0 ? T(1.0) : x) : 2.0 * x * t[0][largest(n - 1, 0)] - t[0][largest(n - 2, 0)];
+    t[1][n] = n < 2 ? T(n) : 2.0 * (t[0][largest(n - 1, 0)] + x * t[1][largest(n - 1, 0)]) - t[1][largest(n - 2, 0)];
+  });
+  return t;
+}
+
+template <class F, class T>
+struct TensorShapes {
+  static constexpr int P = F::nodes, modes = F::degree + 1;
+  /// [direction][differentiated][node]. Directions that the cell lacks have one constant function.
+  Matrix<T, 2, P> line[3];
+
+  SINTER_POINT explicit TensorShapes(const Vec<T, F::dim>& x) {
+    repeat<F::dim>([&](int d) {
+      const auto t = chebyshev<F::degree>(x[d]);
+      repeat<2 * P>([&](int i) {
+        const int slope = i / P, n = i % P;
+        T sum = slope < modes ? F::Expansion::at(n * modes + slope) : 0.0;
+        repeat<modes>([&](int m) {
+          if (m > slope) sum += F::Expansion::at(n * modes + m) * t[slope][m];
+        });
+        line[d][slope][n] = sum;
+      });
+    });
+    repeat<3 - F::dim>([&](int d) { line[2 - d][0][0] = line[2 - d][1][0] = 1.0; });
+  }
+
+  [[nodiscard]] SINTER_POINT T at(int direction, int node) const {
+    T product = line[0][direction == 0][node % P];
+    repeat<F::dim - 1>([&](int d) { product *= line[1 + d][direction == 1 + d][node / to_the(P, 1 + d) % P]; });
+    return product;
+  }
+};
+
+/// F::Exponents lists each mode's three.
+template <class F, class T>
+struct ModalShapes {
+  static constexpr int modes = F::Exponents::size / 3;
+  Matrix<T, 1 + F::dim, modes> mode;
+
+  SINTER_POINT explicit ModalShapes(const Vec<T, F::dim>& x) {
+    const auto t = generate<F::dim>([&](int d) { return chebyshev<F::degree>(x[d]); });
+    repeat<1 + F::dim>([&](int row) {
+      repeat<modes>([&](int m) {
+        mode[row][m] = 1.0;
+        repeat<F::dim>([&](int d) { mode[row][m] *= t[d][row == 1 + d][F::Exponents::at(3 * m + d)]; });
+      });
+    });
+  }
+
+  [[nodiscard]] SINTER_POINT T at(int direction, int node) const {
+    T sum = 0.0;
+    repeat<modes>([&](int m) {
+      if (direction < 0 || F::Exponents::at(3 * m + direction) > 0)
+        sum += F::Expansion::at(node * modes + m) * mode[1 + direction][m];
+    });
+    return sum;
+  }
+};
+
+}  // namespace sinter::kernel

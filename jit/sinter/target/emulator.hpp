@@ -1,0 +1,43 @@
+#pragma once
+
+#include <sinter/target/emulated_thread.hpp>
+#include <sinter/target/host.hpp>
+
+#define SINTER_GPU 1
+#define SINTER_UNROLL
+// Tests spend their time compiling, and inlining would be most of it.
+#undef SINTER_POINT
+#define SINTER_POINT inline
+#define SINTER_KERNEL(threads, blocks)                                                                               \
+  void emulated_kernel(const Arguments& arguments);                                                                  \
+  extern "C" __attribute__((visibility("default"))) void sinter_kernel(const Arguments& arguments,                   \
+                                                                       const sinter::target::EmulatedThread* self) { \
+    sinter::target::self = self;                                                                                     \
+    emulated_kernel(arguments);                                                                                      \
+  }                                                                                                                  \
+  void emulated_kernel(const Arguments& arguments)
+
+// GPU compilers know these without a header.
+extern "C" {
+double acos(double), asin(double), atan(double), atan2(double, double), cbrt(double), ceil(double),
+    copysign(double, double), cos(double), cosh(double), erf(double), exp(double), expm1(double), fabs(double),
+    floor(double), fmax(double, double), fmin(double, double), fmod(double, double), hypot(double, double), log(double),
+    log10(double), log1p(double), pow(double, double), round(double), sin(double), sinh(double), sqrt(double),
+    tan(double), tanh(double);
+}
+using size_t = decltype(sizeof(0));
+
+namespace sinter::target {
+
+static thread_local const EmulatedThread* self = nullptr;
+
+inline int thread() { return self->rank; }
+inline long long block() { return self->block; }
+inline double* shared() { return self->shared; }
+inline void sync() { self->wait(self->barrier); }
+inline void add(double* address, double value) {
+  double seen = 0, sum = value;
+  while (!__atomic_compare_exchange(address, &seen, &sum, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) sum = seen + value;
+}
+
+}  // namespace sinter::target

@@ -1,0 +1,24 @@
+// What the CPU and the emulator share.
+#pragma once
+
+#include <sinter/target/common.hpp>
+
+#define SINTER_POINT __attribute__((always_inline)) inline
+#define SINTER_ROLLED _Pragma("GCC unroll 1")
+#define SINTER_LIBM(name) __builtin_##name
+#define SINTER_TABLE constexpr
+#define SINTER_LARGE_TABLE constexpr
+
+namespace sinter::target {
+
+template <class T>
+SINTER_POINT T read(const T* address) {
+  return *address;
+}
+template <class T>
+SINTER_POINT T reciprocal(const T& x) {
+  return 1.0 / x;
+}
+SINTER_POINT void prefetch(const void* address) { __builtin_prefetch(address, 0, 2); }
+
+}  // namespace sinter::target

@@ -1,0 +1,81 @@
+#include "basis/quadrature.hpp"
+
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include "basis/simplex_rules.hpp"
+#include "support/check.hpp"
+
+namespace sinter {
+namespace {
+
+using Wide = long double;
+constexpr int newton_steps = 8;
+
+/// The Legendre polynomials of degrees n and n - 1.
+std::pair<Wide, Wide> legendre(int n, Wide x) {
+  Wide current = 1, before = 0;
+  for (int k = 1; k <= n; k++) before = std::exchange(current, ((2 * k - 1) * x * current - (k - 1) * before) / k);
+  return {current, before};
+}
+
+/// Mirrors the lower half, so that the rule is symmetric to the last bit.
+template <class F>
+Quadrature symmetric_rule(int count, const F& point_and_weight) {
+  Quadrature rule{std::vector<double>(count), std::vector<double>(count)};
+  for (int i = 0; 2 * i < count; i++) {
+    const auto [x, weight] = point_and_weight(i);
+    rule.points[count - 1 - i] = static_cast<double>(-x);
+    rule.points[i] = 2 * i + 1 == count ? 0.0 : static_cast<double>(x);
+    rule.weights[i] = rule.weights[count - 1 - i] = static_cast<double>(weight);
+  }
+  return rule;
+}
+
+}  // namespace
+
+int dimension(Shape shape) {
+  if (shape == Shape::point) return 0;
+  if (shape == Shape::line) return 1;
+  return shape == Shape::triangle || shape == Shape::quadrilateral ? 2 : 3;
+}
+
+bool is_tensor(Shape shape) {
+  return shape == Shape::line || shape == Shape::quadrilateral || shape == Shape::hexahedron;
+}
+
+Quadrature gauss(int points) {
+  check(points >= 1, "A Gauss rule needs at least 1 point, not {}", points);
+  return symmetric_rule(points, [n = points](int i) {
+    Wide x = -std::cos(std::numbers::pi * (i + 0.75) / (n + 0.5)), slope = 1;
+    for (int step = 0; step < newton_steps; step++) {
+      const auto [value, before] = legendre(n, x);
+      slope = n * (before - x * value) / (1 - x * x);
+      x -= value / slope;
+    }
+    return std::pair(x, 2 / ((1 - x * x) * slope * slope));
+  });
+}
+
+Quadrature lobatto(int points) {
+  check(points >= 2, "A Lobatto rule needs at least 2 points, not {}", points);
+  return symmetric_rule(points, [n = points - 1](int i) {
+    // The points are the roots of x P_n - P_(n-1), whose derivative is (n + 1) P_n.
+    Wide x = -std::cos(std::numbers::pi * i / n);
+    for (int step = 0; step < newton_steps; step++) {
+      const auto [value, before] = legendre(n, x);
+      x -= (x * value - before) / ((n + 1) * value);
+    }
+    const Wide value = legendre(n, x).first;
+    return std::pair(x, 2 / (n * (n + 1) * value * value));
+  });
+}
+
+Quadrature quadrature(Shape shape, int points) {
+  if (shape == Shape::point) return {{}, {1.0}};
+  check(points >= 1, "A quadrature rule needs at least 1 point a direction, not {}", points);
+  return is_tensor(shape) ? gauss(points) : simplex_rule(dimension(shape), 2 * points - 1);
+}
+
+}  // namespace sinter

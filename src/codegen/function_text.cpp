@@ -1,0 +1,134 @@
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdlib>
+
+#include "codegen/text.hpp"
+#include "formula/emit.hpp"
+#include "support/check.hpp"
+
+namespace sinter::codegen {
+namespace {
+
+using Form = FunctionPlan::Form;
+
+std::string include_line(const std::string& header) {
+  check(header.find_first_of("\"\n") == std::string::npos, "The header '{}' has a quote or a line break in its name",
+        header);
+  return fmt::format("#include \"{}\"\n", header);
+}
+
+void check_identifier(std::string_view name, std::string_view what) {
+  check(!name.empty() && std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }),
+        "'{}' is not the name of a {}", name, what);
+}
+
+std::string type_name(const std::type_info& type) {
+  const std::unique_ptr<char, decltype(&std::free)> text(abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr),
+                                                         std::free);
+  std::string name = text ? text.get() : type.name();
+  const std::string anonymous = "(anonymous namespace)::";
+  while (name.find(anonymous) != std::string::npos) name.erase(name.find(anonymous), anonymous.size());
+  return "::" + name;
+}
+
+FunctionText text_of(const spec::QFunction& function, const FunctionPlan& plan, Pools& pools) {
+  FunctionText text;
+  const std::string signature =
+      "sinter_call(void* sinter_data, int sinter_points, const double* const* sinter_in, double* const* sinter_out)";
+  std::string callee = "sinter_call";
+  if (function.header.empty()) {
+    callee = fmt::format(
+        "reinterpret_cast<int (*)(void*, int, const double* const*, double* const*)>(arguments.pointer[{}])",
+        pools.pointer({Binding::Kind::function}));
+  } else {
+    // The user's header comes last, so that its macros reach none of Sinter's code.
+    check_identifier(function.name, "QFunction");
+    text.head = fmt::format("SINTER_POINT void {};\n", signature);
+    for (const std::string& define : function.defines) {
+      const std::size_t equals = define.find('=');
+      check_identifier(define.substr(0, equals), "macro");
+      check(define.find('\n') == std::string::npos, "The definition of a macro has a line break: {}", define);
+      text.tail += fmt::format("#define {} {}\n", define.substr(0, equals),
+                               equals == std::string::npos ? "1" : define.substr(equals + 1));
+    }
+    text.tail += "#include <ceed/types.h>\n" + include_line(function.header);
+    text.tail += fmt::format("SINTER_POINT void {} {{\n  {}(sinter_data, sinter_points, sinter_in, sinter_out);\n}}\n",
+                             signature, function.name);
+  }
+  text.body = Struct("Call")
+                  .member(
+                      "SINTER_POINT static void with(const auto& arguments, int points, const double* const* in, "
+                      "double* const* out) {")
+                  .member(fmt::format("  {}(arguments.pointer[{}], points, in, out);", callee,
+                                      pools.pointer({Binding::Kind::data})))
+                  .member("}")
+                  .text();
+  text.type = fmt::format("QFunction<Call, {}, {}, {}, {}>", plan.inputs, plan.outputs, list_type(plan.input_at),
+                          list_type(plan.output_at));
+  return text;
+}
+
+/// Adds the member that sets each coefficient that the physics reads, and returns the functions that it calls.
+std::string add_coefficients(Struct& text, const spec::WeakForm& form, const FunctionPlan& plan, Pools& pools) {
+  const detail::PhysicsData& physics = form.physics.data();
+  std::string functions;
+  std::vector<int> stored;
+  text.member(
+      "template <class T> SINTER_POINT static void coefficients(const T* v, const double* n, const T* in, T* c) {");
+  for (int i = 0; i < std::ssize(physics.coefficients); i++) {
+    if ((form.reads_coefficients >> i & 1U) == 0) continue;
+    const bool kept = (plan.stored_coefficients >> i & 1U) != 0;
+    if (kept && plan.form != Form::factors) {
+      text.member(fmt::format("  c[{}] = in[{}];", i, plan.coefficients_at + std::ssize(stored)));
+    } else {
+      functions +=
+          fmt::format("template <class T> SINTER_POINT T coefficient{}(const T* v, const double* n) {{\n{}\n}}\n", i,
+                      formula::emit(physics.coefficients[i], pools.program.numbers));
+      text.member(fmt::format("  c[{0}] = coefficient{0}(v, n);", i));
+    }
+    if (kept) stored.push_back(i);
+  }
+  text.member("}").list("Stored", stored);
+  return functions;
+}
+
+FunctionText text_of(const spec::WeakForm& form, const FunctionPlan& plan, Pools& pools) {
+  const detail::PhysicsData& physics = form.physics.data();
+  const detail::PhysicsInstance& model = physics.instances[form.space_dim - 1];
+  const auto in = [&](int field) { return field < 0 ? -1 : plan.input_at[field]; };
+  const auto out = [&](int field) { return field < 0 ? -1 : plan.output_at[field]; };
+
+  Struct text("Form");
+  text.number("inputs", plan.inputs).number("outputs", plan.outputs);
+  text.number("space_dim", form.space_dim).number("cell_dim", form.cell_dim);
+  text.number("components", model.components).number("results", model.results);
+  text.number("trial_value_at", in(form.trial.value)).number("trial_gradient_at", in(form.trial.gradient));
+  text.number("state_value_at", in(form.state.value)).number("state_gradient_at", in(form.state.gradient));
+  text.number("test_value_at", out(form.test.value)).number("test_gradient_at", out(form.test.gradient));
+  text.number("x_at", in(form.coordinates.value)).number("jacobian_at", in(form.coordinates.gradient));
+  text.number("weight_at", in(form.weight)).number("stored_geometry_at", plan.geometry_at);
+  text.number("time_slot", static_cast<int>(pools.program.numbers.size()));
+  pools.program.numbers.push_back(form.time);
+  text.flag("tangent", form.tangent).flag("weighted", form.weight >= 0);
+  text.flag("needs_dual", form.needs_gradients()).flag("needs_normal", form.reads_normal);
+  const std::string functions = add_coefficients(text, form, plan, pools);
+  return {.head = "#include <sinter/kernel/weak_form.hpp>\n" + include_line(physics.header),
+          .body = functions + text.text(),
+          .type = plan.form == Form::factors ? "Factors<Form>" : "WeakForm<Form>",
+          .physics_type = type_name(*physics.type)};
+}
+
+}  // namespace
+
+FunctionText function_text(const spec::Operator& op, const FunctionPlan& plan, Pools& pools) {
+  FunctionText text = std::visit([&](const auto& function) { return text_of(function, plan, pools); }, op.function);
+  if (plan.form == Form::transposed || plan.form == Form::linearized) {
+    text.type = fmt::format("{}<{}, {}, {}>", plan.form == Form::transposed ? "Transposed" : "Linearized", text.type,
+                            plan.active_inputs, plan.active_outputs);
+  }
+  return text;
+}
+
+}  // namespace sinter::codegen

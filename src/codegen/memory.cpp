@@ -1,0 +1,188 @@
+#include "codegen/memory.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+namespace sinter::codegen {
+namespace {
+
+using Body = KernelPlan::Body;
+
+/// Shared memory serves 16 doubles at a time, if they lie in different banks.
+constexpr int banks = 16;
+
+bool has_lines(const FieldPlan& field) { return field.method == Method::direct || field.method == Method::collocated; }
+
+bool same_arrays(const FieldPlan& a, const FieldPlan& b) {
+  return a.method == b.method && a.basis->nodes == b.basis->nodes && a.basis->points == b.basis->points;
+}
+
+/// Of a tensor method's arrays. The direct one contracts the last direction in registers.
+std::array<int, 3> extents(const FieldPlan& field) {
+  const Basis& basis = *field.basis;
+  std::array extent{1, 1, 1};
+  std::fill_n(extent.begin(), basis.dim, basis.points);
+  if (field.method == Method::direct) {
+    extent[0] = std::max(basis.nodes, basis.points);
+    extent[basis.dim - 1] = basis.nodes;
+  }
+  return extent;
+}
+
+void set_pitches(FieldPlan& field, int pad_y, int pad_z) {
+  const auto [x, y, z] = extents(field);
+  field.pitch_y = x + pad_y;
+  field.pitch_z = field.pitch_y * y + pad_z;
+  field.array_size = (z - 1) * field.pitch_z + (y - 1) * field.pitch_y + x;
+}
+
+int work_size(const FieldPlan& field, bool output, const KernelPlan& kernel) {
+  if (field.method == Method::pointwise || field.method == Method::weight) return 0;
+  if (has_lines(field)) return field.components * field.arrays() * field.array_size;
+  const bool fluxes = field.method == Method::dense && output && kernel.schedule == KernelPlan::Schedule::team;
+  return field.components *
+         (fluxes ? static_cast<int>(field.rows.size()) * field.basis->points : field.basis->cell_nodes());
+}
+
+/// The numbers that an output at points keeps for each point.
+int kept_size(const FieldPlan& field) {
+  const int rows = static_cast<int>(field.rows.size());
+  if (field.method == Method::modal_at_points) return rows * (field.components + field.basis->nodes);
+  if (field.method != Method::tensor_at_points) return 0;
+  return rows * field.components + field.basis->dim * field.basis->nodes * (field.at(spec::Eval::gradient) < 0 ? 1 : 2);
+}
+
+void place_assembly(KernelPlan& kernel, const auto& take) {
+  Assembly& assembly = kernel.assembly.value();
+  FieldPlan &test = assembly.test, &trial = assembly.trial;
+  if (kernel.body == Body::assemble_tensor) {
+    kernel.scratch = take(static_cast<int>(classes(assembly).kind_x.size()) * kernel.chunk * (kernel.lines | 1));
+    return;
+  }
+  kernel.scratch = take(static_cast<int>(test.rows.size() * trial.rows.size()) * kernel.batch);
+  if (!kernel.at_points()) return;
+  const auto shapes = [&](const FieldPlan& f) {
+    return take(static_cast<int>(f.rows.size()) * f.basis->cell_nodes() * (kernel.batch | 1));
+  };
+  const bool same =
+      test.basis == trial.basis && std::ranges::equal(test.rows, trial.rows, {}, &Row::direction, &Row::direction);
+  test.scratch = shapes(test);
+  trial.scratch = same ? test.scratch : shapes(trial);
+}
+
+void place(KernelPlan& kernel) {
+  kernel.work = 0;
+  const auto take = [&](int size) { return (kernel.work += size) - size; };
+  // A line's results may replace its arguments, since one thread handles both.
+  std::vector<FieldPlan*> waiting;
+  for (FieldPlan& output : kernel.outputs) waiting.push_back(&output);
+  for (FieldPlan& input : kernel.inputs) {
+    int size = work_size(input, false, kernel);
+    const auto heir = std::ranges::find_if(
+        waiting, [&](const FieldPlan* output) { return has_lines(input) && same_arrays(input, *output); });
+    if (heir != waiting.end()) {
+      (*heir)->work = kernel.work;
+      size = std::max(size, work_size(**heir, true, kernel));
+      waiting.erase(heir);
+    }
+    input.work = take(size);
+  }
+  for (FieldPlan* output : waiting) {
+    output->work = take(work_size(*output, true, kernel));
+    output->scratch = take(kept_size(*output) * (kernel.batch | 1));
+  }
+  if (kernel.assembly) place_assembly(kernel, take);
+}
+
+void each_with_lines(KernelPlan& kernel, const auto& f) {
+  for (auto* fields : {&kernel.inputs, &kernel.outputs}) {
+    for (FieldPlan& field : *fields) {
+      if (has_lines(field)) f(field);
+    }
+  }
+}
+
+/// Lines that neighbouring threads take: their counts and pitches in the two other directions, and how many times
+/// each entry of a line is touched.
+struct Sweep {
+  int fast, fast_pitch, slow, slow_pitch, weight;
+};
+
+std::vector<Sweep> sweeps(const FieldPlan& field) {
+  const int p = field.basis->nodes, q = field.basis->points, y = field.pitch_y, z = field.pitch_z;
+  const int arrays = field.arrays(), carried = std::min(arrays, 2);
+  if (field.basis->dim < 3) return {{p, y, 1, 0, 1}, {q, 1, 1, 0, 1}};
+  if (field.method == Method::direct) {
+    return {{p, 1, p, z, carried * q}, {q, y, p, z, carried * p + arrays * q}, {q, 1, q, y, arrays * p}};
+  }
+  if (!field.interpolates) return {{q, 1, q, y, 5}, {q, y, q, z, 2}, {q, 1, q, z, 2}};
+  return {{p, 1, p, y, 2}, {p, 1, q, z, 4}, {q, y, q, z, 7}, {q, 1, q, z, 4}, {q, 1, q, y, 6}};
+}
+
+/// In rounds of access.
+int conflicts(const FieldPlan& field, int cells, int cell_pitch) {
+  int total = 0;
+  for (const Sweep& sweep : sweeps(field)) {
+    std::array<int, banks> hits{};
+    int thread = 0, worst = 0;
+    for (int cell = 0; cell < cells; cell++) {
+      for (int b = 0; b < sweep.slow; b++) {
+        for (int a = 0; a < sweep.fast; a++) {
+          if (thread++ % banks == 0) {
+            hits = {};
+            worst = 0;
+          }
+          const int count = ++hits[(cell * cell_pitch + a * sweep.fast_pitch + b * sweep.slow_pitch) % banks];
+          if (count > worst) total += sweep.weight;
+          worst = std::max(worst, count);
+        }
+      }
+    }
+  }
+  return total;
+}
+
+}  // namespace
+
+void lay_out_work(KernelPlan& kernel) {
+  each_with_lines(kernel, [](FieldPlan& field) { set_pitches(field, 0, 0); });
+  place(kernel);
+}
+
+void pad_work(KernelPlan& kernel, int most) {
+  FieldPlan* largest = nullptr;
+  each_with_lines(kernel, [&](FieldPlan& field) {
+    if (largest == nullptr || work_size(field, false, kernel) > work_size(*largest, false, kernel)) largest = &field;
+  });
+  if (largest == nullptr) {
+    kernel.work = std::min(kernel.work | 1, most);
+    return;
+  }
+  const auto pad = [&](int y, int z) {
+    each_with_lines(kernel, [&](FieldPlan& field) {
+      if (same_arrays(field, *largest)) set_pitches(field, y, z);
+    });
+    place(kernel);
+  };
+  const int plain = kernel.work;
+  double lowest = std::numeric_limits<double>::max();
+  std::array best{0, 0, plain};
+  for (int y = 0; y < 3; y++) {
+    for (int z = 0; z < (largest->basis->dim == 3 ? banks : 1); z++) {
+      pad(y, z);
+      for (int work = kernel.work; work < kernel.work + (kernel.cells > 1 ? banks : 1) && work <= most; work++) {
+        // Padding also costs: it leaves room for fewer blocks.
+        const double cost = conflicts(*largest, kernel.cells, work) * (1.0 + 1.0 * work / plain);
+        if (cost < lowest) {
+          lowest = cost;
+          best = {y, z, work};
+        }
+      }
+    }
+  }
+  pad(best[0], best[1]);
+  kernel.work = best[2];
+}
+
+}  // namespace sinter::codegen

@@ -1,0 +1,293 @@
+// What each kernel reads, computes and writes. codegen/schedule.cpp decides how.
+#include "codegen/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "codegen/methods.hpp"
+#include "codegen/schedule.hpp"
+#include "spec/coincidence.hpp"
+
+namespace sinter::codegen {
+namespace {
+
+using spec::Action;
+using spec::Eval;
+using spec::Field;
+using spec::Restriction;
+using Body = KernelPlan::Body;
+using Form = FunctionPlan::Form;
+
+constexpr std::size_t max_physics_bytes = 2048;
+constexpr std::size_t max_fields = 48;
+
+/// Active fields first. Returns the size of the flat array.
+int lay_out(const std::vector<Field>& fields, const std::vector<int>& left_out, std::vector<int>& at) {
+  at.assign(fields.size(), -1);
+  int size = 0;
+  for (const bool active : {true, false}) {
+    for (int f = 0; f < std::ssize(fields); f++) {
+      if (fields[f].is_active() != active || std::ranges::count(left_out, f) > 0) continue;
+      at[f] = size;
+      size += fields[f].size();
+    }
+  }
+  return size;
+}
+
+class Planner {
+ public:
+  Planner(const spec::Operator& op, Action action, const Target& target, const Choices& choices)
+      : op_(op),
+        form_(std::get_if<spec::WeakForm>(&op.function)),
+        action_(action),
+        target_(target),
+        choices_(choices) {}
+
+  Plan run() && {
+    plan_.obstacle = obstacle();
+    if (!plan_.obstacle.empty() || op_.outputs.empty()) return plan_;
+    if (spec::assembles(action_)) {
+      assemble();
+    } else if (action_ == Action::apply || !spec::blocks(op_).empty()) {
+      apply();
+    }
+    if (!plan_.obstacle.empty()) return {.obstacle = plan_.obstacle};
+    return plan_;
+  }
+
+ private:
+  [[nodiscard]] std::string obstacle() const {
+    for (const auto* fields : {&op_.inputs, &op_.outputs}) {
+      for (const Field& field : *fields) {
+        if (field.restriction && !field.restriction->tridiagonal.empty()) {
+          return fmt::format("field '{}' has a curl-oriented restriction", field.name);
+        }
+      }
+    }
+    if (op_.inputs.size() + op_.outputs.size() > max_fields) return fmt::format("it has over {} fields", max_fields);
+    if (form_ != nullptr && form_->physics.data().bytes > max_physics_bytes) {
+      return fmt::format("its physics has over {} bytes of parameters", max_physics_bytes);
+    }
+    if (form_ == nullptr && target_.is_gpu() && std::get<spec::QFunction>(op_.function).header.empty()) {
+      return "its QFunction has no source, so it runs on the host only";
+    }
+    return "";
+  }
+
+  [[nodiscard]] Route route(const std::shared_ptr<const Restriction>& restriction, int array) const {
+    Route result{.layout = restriction, .array = array};
+    if (restriction->kind != Restriction::Kind::indexed) return result;
+    // A weak form's kernel must not depend on which cells a rank has.
+    const bool unknowns = form_ != nullptr && restriction != op_.inputs[form_->coordinates.gradient].restriction;
+    result.masked = unknowns || std::ranges::any_of(restriction->offsets, [](int offset) { return offset < 0; });
+    if (!restriction->flipped.empty()) result.signs = restriction;
+    return result;
+  }
+
+  /// With `separate`, a second field of the same kind starts a plan of its own, since methods have each row once.
+  [[nodiscard]] std::vector<FieldPlan> field_plans(const std::vector<Field>& fields, const spec::Group& group,
+                                                   const std::vector<int>& at, int array, bool separate = true) const {
+    std::vector<FieldPlan> plans;
+    for (const int f : group.fields) {
+      if (at[f] < 0) continue;
+      const Field& field = fields[f];
+      if (plans.empty() || (separate && plans.back().at(field.eval) >= 0)) {
+        plans.push_back(
+            {.route = route(group.restriction, array), .basis = group.basis, .components = field.components()});
+      }
+      for (int row = 0; row < field.rows(); row++) {
+        plans.back().rows.push_back({field.eval, row, at[f] + row * field.components()});
+      }
+    }
+    return plans;
+  }
+
+  void add_fields(std::vector<FieldPlan>& plans, const std::vector<Field>& fields, const std::vector<int>& at,
+                  std::optional<int> active_array, bool passive) const {
+    for (const spec::Group& group : spec::groups(fields)) {
+      const bool active = group.array == spec::active;
+      if (active ? !active_array : !passive) continue;
+      std::ranges::move(field_plans(fields, group, at, active ? *active_array : group.array),
+                        std::back_inserter(plans));
+    }
+    for (std::size_t f = 0; f < fields.size() && passive; f++) {
+      if (fields[f].eval != Eval::weight || at[f] < 0) continue;
+      plans.push_back({.method = Method::weight, .basis = fields[f].basis, .rows = {{Eval::weight, 0, at[f]}}});
+    }
+  }
+
+  /// A kernel with the passive inputs.
+  [[nodiscard]] KernelPlan start(const std::vector<int>& left_out = {}) const {
+    KernelPlan kernel{.body = op_.points ? Body::apply_at_points : Body::apply};
+    FunctionPlan& function = kernel.function;
+    function.inputs = lay_out(op_.inputs, left_out, function.input_at);
+    function.outputs = lay_out(op_.outputs, {}, function.output_at);
+    function.active_inputs = spec::active_size(op_.inputs);
+    function.active_outputs = spec::active_size(op_.outputs);
+    add_fields(kernel.inputs, op_.inputs, function.input_at, std::nullopt, true);
+    return kernel;
+  }
+
+  int add_scratch(std::int64_t size) {
+    plan_.scratch_sizes.push_back(size);
+    return first_scratch + 1 - static_cast<int>(plan_.scratch_sizes.size());
+  }
+
+  static FieldPlan stored(const Restriction& layout, int array, int at) {
+    return {.route = {.layout = std::make_shared<Restriction>(layout), .array = array, .adds = false},
+            .components = layout.components,
+            .rows = {{Eval::none, 0, at}}};
+  }
+
+  /// Starts the kernel of an operator that is applied again and again, and adds the one that stores its factors.
+  KernelPlan start_with_factors() {
+    const spec::WeakForm& form = *form_;
+    const bool gradients = form.needs_gradients();
+    // The factors of a straight cell cost less to compute than to read, unless all that is needed is one number.
+    const Basis& map = *op_.inputs[form.coordinates.gradient].basis;
+    const bool straight = is_multilinear(map) || is_affine(map);
+    const bool geometry = choices_.store_geometry.value_or(!straight || (!gradients && map.tensor && target_.is_gpu()));
+    const std::uint32_t coefficients = choices_.store_coefficients.value_or(true) ? form.varying_coefficients() : 0;
+    if (!geometry && coefficients == 0) return start();
+
+    const int for_geometry =
+        1 + (gradients ? form.cell_dim * form.space_dim : 0) + (form.reads_normal ? form.space_dim : 0);
+    const int first_coefficient = geometry ? for_geometry : 0;
+    Restriction layout{.kind = Restriction::Kind::blocked,
+                       .cells = op_.cells(),
+                       .nodes = op_.cell_points(),
+                       .components = first_coefficient + std::popcount(coefficients),
+                       .block = storage_block(target_.limits, op_.cell_points())};
+    layout.size = layout.cells * layout.nodes * layout.components;
+    const int array = add_scratch(layout.size);
+
+    KernelPlan setup = start({form.trial.value, form.trial.gradient, form.state.value, form.state.gradient});
+    setup.function.form = Form::factors;
+    setup.function.outputs = layout.components;
+    setup.function.geometry_at = geometry ? 0 : -1;
+    setup.function.stored_coefficients = coefficients;
+    setup.outputs.push_back(stored(layout, array, 0));
+    finish(setup, plan_.setup, {});
+
+    const bool needs_x = form.reads_x || coefficients != form.varying_coefficients();
+    KernelPlan kernel = start({needs_x ? -1 : form.coordinates.value, geometry ? form.coordinates.gradient : -1,
+                               geometry ? form.weight : -1});
+    FunctionPlan& function = kernel.function;
+    kernel.inputs.push_back(stored(layout, array, function.inputs));
+    function.geometry_at = geometry ? function.inputs : -1;
+    function.coefficients_at = function.inputs + first_coefficient;
+    function.stored_coefficients = coefficients;
+    function.inputs += layout.components;
+    return kernel;
+  }
+
+  void apply() {
+    const bool repeated = form_ != nullptr && form_->tangent && !op_.points && action_ != Action::linearize;
+    KernelPlan kernel = repeated ? start_with_factors() : start();
+    FunctionPlan& function = kernel.function;
+    if (action_ == Action::apply) {
+      add_fields(kernel.inputs, op_.inputs, function.input_at, in_array, false);
+      add_fields(kernel.outputs, op_.outputs, function.output_at, out_array, true);
+    } else if (action_ == Action::transpose) {
+      function.form = Form::transposed;
+      std::vector<int> shifted = function.output_at;
+      for (int& at : shifted) at += function.inputs;
+      add_fields(kernel.inputs, op_.outputs, shifted, in_array, false);
+      add_fields(kernel.outputs, op_.inputs, function.input_at, out_array, false);
+    } else {
+      function.form = Form::linearized;
+      const int block = storage_block(target_.limits, op_.points ? 0 : op_.cell_points());
+      kernel.outputs.push_back(stored(spec::matrix_storage(op_, block), out_array, 0));
+    }
+    for (FieldPlan& output : kernel.outputs) stage(kernel, output.route, output.components);
+    finish(kernel, plan_.kernels, choices_);
+  }
+
+  void assemble() {
+    const auto tests = spec::groups(op_.outputs), trials = spec::groups(op_.inputs);
+    std::int64_t first = 0;
+    for (const spec::Block& block : spec::blocks(op_)) {
+      KernelPlan kernel = start();
+      kernel.body = op_.points ? Body::assemble_at_points : Body::assemble_dense;
+      Assembly& assembly = kernel.assembly.emplace();
+      assembly.test = field_plans(op_.outputs, tests[block.test], kernel.function.output_at, out_array, false)[0];
+      assembly.trial = field_plans(op_.inputs, trials[block.trial], kernel.function.input_at, out_array, false)[0];
+      const Restriction &rows = *assembly.test.route.layout, &columns = *assembly.trial.route.layout;
+      assembly.out = assembly.test.route;
+      if (action_ == Action::coo) {
+        // The runs and batches of a cell each add their part.
+        assembly.out.adds = op_.points.has_value();
+        assembly.first = first;
+        first += spec::coo_size(rows, columns);
+      } else if (!aim_at_diagonal(kernel, spec::coincidence(rows, columns, action_ == Action::block_diagonal))) {
+        continue;
+      }
+      finish(kernel, plan_.kernels, choices_);
+    }
+  }
+
+  bool aim_at_diagonal(KernelPlan& kernel, spec::Coincidence coincidence) {
+    if (coincidence == spec::Coincidence::none) return false;
+    Assembly& assembly = kernel.assembly.value();
+    const int components = assembly.test.components;
+    assembly.sink = coincidence == spec::Coincidence::aligned ? Assembly::Sink::diagonal : Assembly::Sink::coinciding;
+    assembly.blocks = action_ == Action::block_diagonal;
+    assembly.out.signs = nullptr;
+    if (assembly.blocks)
+      assembly.out.scale = static_cast<int>(spec::block_diagonal_index(*assembly.out.layout, 1, 0, 0));
+    if (assembly.sink == Assembly::Sink::coinciding && target_.deterministic && target_.is_gpu()) {
+      plan_.obstacle = "a cell meets one unknown twice, and that diagonal has no deterministic kernel";
+    }
+    stage(kernel, assembly.out, assembly.blocks ? components * components : components);
+    return true;
+  }
+
+  void stage(KernelPlan& kernel, Route& route, int components) {
+    const Restriction& target = *route.layout;
+    if (!target_.deterministic || !target_.is_gpu() || target.kind != Restriction::Kind::indexed) return;
+    const std::int64_t places = target.cells * target.nodes;
+    const Restriction layout{.kind = Restriction::Kind::strided,
+                             .cells = target.cells,
+                             .nodes = target.nodes,
+                             .components = components,
+                             .size = places * components,
+                             .strides = {1, places, target.nodes}};
+    const int array = add_scratch(layout.size);
+    kernel.sums.push_back({array, components, route});
+    route = {.layout = std::make_shared<Restriction>(layout),
+             .array = array,
+             .adds = kernel.at_points(),
+             .signs = route.signs};
+  }
+
+  void finish(KernelPlan& kernel, std::vector<KernelPlan>& list, const Choices& choices) {
+    if (std::string obstacle = schedule(kernel, op_.points ? 0 : op_.cell_points(), target_.limits, choices);
+        !obstacle.empty()) {
+      plan_.obstacle = std::move(obstacle);
+    }
+    list.push_back(std::move(kernel));
+  }
+
+  const spec::Operator& op_;
+  const spec::WeakForm* form_;
+  Action action_;
+  const Target& target_;
+  const Choices& choices_;
+  Plan plan_;
+};
+
+}  // namespace
+
+int FieldPlan::at(Eval eval) const {
+  const auto row = std::ranges::find(rows, eval, &Row::eval);
+  return row == rows.end() ? -1 : row->at;
+}
+
+Plan plan(const spec::Operator& op, Action action, const Target& target, const Choices& choices) {
+  return Planner(op, action, target, choices).run();
+}
+
+}  // namespace sinter::codegen

@@ -1,0 +1,160 @@
+// Every decision about an action's kernels, made before any text is written. The names match those in
+// jit/sinter/kernel.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "codegen/choices.hpp"
+#include "spec/action.hpp"
+#include "support/limits.hpp"
+
+namespace sinter::codegen {
+
+/// The vectors of a launch besides the passive ones, which count from 0. The plan's own scratch vector i is
+/// `first_scratch - i`.
+inline constexpr int in_array = -1, out_array = -2, first_scratch = -3;
+
+/// How a kernel reaches a vector.
+struct Route {
+  std::shared_ptr<const spec::Restriction> layout;
+  int array = in_array;
+  bool adds = true;
+  /// Whether offsets may be negative.
+  bool masked = false;
+  /// For the block diagonal: offsets are multiplied by this, and components are adjacent.
+  int scale = 1;
+  /// Where the signs come from, if there are any.
+  std::shared_ptr<const spec::Restriction> signs;
+};
+
+enum class Method {
+  pointwise,
+  weight,
+  direct,
+  collocated,
+  multilinear,
+  affine,
+  dense,
+  tensor_at_points,
+  modal_at_points
+};
+
+struct Row {
+  spec::Eval eval = spec::Eval::none;
+  int index = 0;
+  /// Of its first component in the pointwise function's flat array.
+  int at = 0;
+
+  /// -1 for a value.
+  [[nodiscard]] int direction() const { return eval == spec::Eval::gradient ? index : -1; }
+};
+
+/// Fields that are evaluated together.
+struct FieldPlan {
+  Method method = Method::pointwise;
+  Route route;
+  std::shared_ptr<const Basis> basis;
+  int components = 1;
+  std::vector<Row> rows;
+
+  /// For the collocated method: the derivative at the points of what is given there, and whether they are not the
+  /// nodes.
+  std::vector<double> derivative;
+  bool interpolates = true;
+  /// Whether loops over nodes are unrolled.
+  bool unrolled = true;
+  /// Places in a cell's work memory, and the shape of a tensor method's arrays there.
+  int work = 0, scratch = 0, array_size = 0, pitch_y = 0, pitch_z = 0;
+
+  /// Where the first row of this kind lies, or -1.
+  [[nodiscard]] int at(spec::Eval eval) const;
+  [[nodiscard]] int arrays() const { return at(spec::Eval::gradient) < 0 ? 1 : basis->dim; }
+};
+
+struct FunctionPlan {
+  enum class Form { plain, transposed, linearized, factors };
+  Form form = Form::plain;
+  /// Where each field of the spec lies in the flat arrays; -1 for one that stored factors replace.
+  std::vector<int> input_at, output_at;
+  int inputs = 0, outputs = 0, active_inputs = 0, active_outputs = 0;
+  /// A weak form's stored factors: among the outputs of Form::factors, and among the inputs of the others.
+  int geometry_at = -1, coefficients_at = -1;
+  std::uint32_t stored_coefficients = 0;
+};
+
+struct Assembly {
+  enum class Sink { entries, diagonal, coinciding };
+  FieldPlan test, trial;
+  Sink sink = Sink::entries;
+  bool blocks = false;
+  Route out;
+  /// Of this block's COO entries.
+  std::int64_t first = 0;
+};
+
+/// For each pair of a test and a trial row, its class and its kind in the last direction; and each class's other kinds.
+struct Classes {
+  std::vector<int> of_pair, kind_last, kind_x, kind_y;
+};
+Classes classes(const Assembly& assembly);
+
+/// What makes a scatter deterministic: the kernel writes each cell's results apart, and these are then summed in order.
+struct OrderedSum {
+  int staged = 0;
+  int components = 1;
+  Route target;
+};
+
+struct KernelPlan {
+  enum class Body { apply, assemble_tensor, assemble_dense, apply_at_points, assemble_at_points };
+  enum class Schedule { lanes, team, solo };
+
+  Body body = Body::apply;
+  FunctionPlan function;
+  std::vector<FieldPlan> inputs, outputs;
+  std::optional<Assembly> assembly;
+  std::vector<OrderedSum> sums;
+
+  Schedule schedule = Schedule::lanes;
+  /// The quadrature points of a cell.
+  int lines = 1, length = 1;
+  /// Points at a time, and what an assembly job takes on at a time.
+  int batch = 1, chunk = 1;
+  /// Of a block.
+  int cells = 1, threads = 1;
+  int blocks_a_processor = 1;
+  /// Numbers of work memory for a cell, and where assembly's begin.
+  int work = 0, scratch = 0;
+
+  [[nodiscard]] bool at_points() const { return body == Body::apply_at_points || body == Body::assemble_at_points; }
+  [[nodiscard]] int shared_bytes() const { return schedule == Schedule::team ? 8 * cells * work : 0; }
+};
+
+struct Plan {
+  /// The first run once, to fill scratch vectors.
+  std::vector<KernelPlan> setup, kernels;
+  std::vector<std::int64_t> scratch_sizes;
+  /// Why there are no kernels, if the action cannot be fused.
+  std::string obstacle;
+};
+
+struct Target {
+  Limits limits;
+  bool deterministic = false;
+
+  [[nodiscard]] bool is_gpu() const { return limits.warp > 0; }
+};
+
+Plan plan(const spec::Operator& op, spec::Action action, const Target& target, const Choices& choices = {});
+
+/// The block of a restriction for data at so many points a cell.
+int storage_block(const Limits& limits, int points);
+
+/// The multiplications and additions of a kernel's basis and scatter, for all cells.
+double flops(const spec::Operator& op, const KernelPlan& kernel);
+
+}  // namespace sinter::codegen

@@ -1,0 +1,104 @@
+#include "codegen/program.hpp"
+
+#include <fmt/ranges.h>
+
+#include <array>
+#include <set>
+
+#include "codegen/text.hpp"
+
+namespace sinter::codegen {
+namespace {
+
+using Body = KernelPlan::Body;
+
+/// Its function in jit/sinter/kernel.
+const char* body_name(Body body) {
+  return std::array{"apply", "assemble_tensor", "assemble_dense", "apply_at_points", "assemble_at_points"}.at(
+      static_cast<int>(body));
+}
+
+std::string includes(const KernelPlan& kernel) {
+  std::set<std::string> names{kernel.at_points() ? "points" : body_name(kernel.body),
+                              kernel.schedule == KernelPlan::Schedule::lanes ? "cpu/schedule" : "gpu/schedule"};
+  for (const auto* fields : {&kernel.inputs, &kernel.outputs}) {
+    for (const FieldPlan& field : *fields) {
+      if (field.method == Method::direct) names.insert("direct");
+      if (field.method == Method::collocated) names.insert("collocated");
+      if (field.method == Method::multilinear || field.method == Method::affine) names.insert("linear");
+      if (field.method == Method::dense) names.insert("dense");
+    }
+  }
+  return fmt::format("#include <sinter/kernel/{}.hpp>\n", fmt::join(names, ".hpp>\n#include <sinter/kernel/"));
+}
+
+std::string add_fields(Struct& plan, const KernelPlan& kernel, bool output, Pools& pools) {
+  std::string text;
+  std::vector<std::string> types;
+  for (const FieldPlan& field : output ? kernel.outputs : kernel.inputs) {
+    const std::string name = fmt::format("{}{}", output ? "Out" : "In", types.size());
+    text += field_text(name, field, output, kernel, pools);
+    types.push_back(method_type(name, field));
+  }
+  plan.type(output ? "Outputs" : "Inputs", fmt::format("Fields<{}>", fmt::join(types, ", ")));
+  return text;
+}
+
+std::string add_assembly(Struct& plan, const KernelPlan& kernel, const Assembly& assembly, Pools& pools) {
+  std::string text = assembled_field_text("TestField", assembly.test, kernel, pools);
+  text += assembled_field_text("TrialField", assembly.trial, kernel, pools);
+  plan.number("active_inputs", kernel.function.active_inputs)
+      .number("chunk", kernel.chunk)
+      .number("scratch", kernel.scratch);
+  plan.type("Test", "TestField").type("Trial", "TrialField");
+  if (assembly.sink == Assembly::Sink::entries) {
+    plan.type("Sink",
+              fmt::format("Entries<Test, Trial, {}, Write::{}>", pools.pointer({Binding::Kind::writes, out_array}),
+                          assembly.out.adds ? "add" : "set"));
+  } else {
+    plan.type("Sink",
+              fmt::format("{}, {}, {}>",
+                          assembly.sink == Assembly::Sink::diagonal ? "Diagonal<Test" : "Coinciding<Test, Trial",
+                          pools.array(assembly.out, true), assembly.blocks));
+  }
+  if (kernel.body == Body::assemble_tensor) {
+    const Classes sorted = classes(assembly);
+    int kinds = 0;
+    for (const int kind : sorted.kind_x) kinds |= 1 << kind;
+    plan.number("kinds_x", kinds).list("Class", sorted.of_pair).list("KindLast", sorted.kind_last);
+    plan.list("KindX", sorted.kind_x).list("KindY", sorted.kind_y);
+  }
+  return text;
+}
+
+}  // namespace
+
+Program write(const spec::Operator& op, const KernelPlan& kernel) {
+  Pools pools;
+  const FunctionText function = function_text(op, kernel.function, pools);
+  Struct plan("Plan");
+  plan.number("cells", kernel.cells).number("threads", kernel.threads).number("work", kernel.work);
+  plan.number("lines", kernel.lines).number("length", kernel.length).number("batch", kernel.batch);
+  plan.flag("at_points", kernel.at_points()).type("Function", function.type);
+  std::string fields = add_fields(plan, kernel, false, pools);
+  fields +=
+      kernel.assembly ? add_assembly(plan, kernel, *kernel.assembly, pools) : add_fields(plan, kernel, true, pools);
+  if (op.points) {
+    plan.number("dim", op.points->restriction->components);
+    plan.type("Coordinates", pools.array({.layout = op.points->restriction, .array = op.points->array}, false));
+  }
+
+  Program& program = pools.program;
+  program.source = fmt::format(
+      "{}{}\nnamespace sinter::kernel {{\n\n{}\n{}{}{}"
+      "using Arguments = Parameters<{}, {}, {}, {}>;\n\n"
+      "SINTER_KERNEL({}, {}) {{\n  {}<Plan, Arguments>::run(arguments, [](const auto& block) {{ {}<Plan>(block); "
+      "}});\n}}\n\n"
+      "}}  // namespace sinter::kernel\n{}",
+      includes(kernel), function.head, pools.tables_text(), function.body, fields, plan.text(), program.pointers.size(),
+      program.integers.size(), program.numbers.size(), function.physics_type, kernel.threads, kernel.blocks_a_processor,
+      std::array{"Lanes", "Team", "Solo"}.at(static_cast<int>(kernel.schedule)), body_name(kernel.body), function.tail);
+  return std::move(program);
+}
+
+}  // namespace sinter::codegen

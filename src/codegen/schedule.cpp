@@ -1,0 +1,159 @@
+#include "codegen/schedule.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "codegen/memory.hpp"
+#include "codegen/methods.hpp"
+
+namespace sinter::codegen {
+namespace {
+
+using Body = KernelPlan::Body;
+using Schedule = KernelPlan::Schedule;
+
+/// Cells with at most so many points are worked on by one thread each, if their numbers fit its registers.
+constexpr int small_cell = 27, solo_numbers = 84;
+constexpr int max_cpu_numbers = 1 << 20;
+constexpr std::size_t max_table_entries = 400000;
+
+int round_up(int n, int step) { return (n + step - 1) / step * step; }
+
+/// The size of equal parts of `total`, none larger than `most`.
+int even_share(int total, int most) {
+  const int parts = (total + most - 1) / most;
+  return (total + parts - 1) / parts;
+}
+
+std::vector<FieldPlan*> all_fields(KernelPlan& kernel) {
+  std::vector<FieldPlan*> fields;
+  if (kernel.assembly) fields = {&kernel.assembly->test, &kernel.assembly->trial};
+  for (FieldPlan& field : kernel.outputs) fields.push_back(&field);
+  for (FieldPlan& field : kernel.inputs) fields.push_back(&field);
+  return fields;
+}
+
+void choose_lines(KernelPlan& kernel, int points) {
+  int dense_entries = 0;
+  for (const FieldPlan* field : all_fields(kernel)) {
+    if (!field->basis || field->method == Method::weight) continue;
+    if (field->basis->tensor) {
+      kernel.length = field->basis->points;
+      kernel.lines = points / kernel.length;
+      return;
+    }
+    dense_entries = std::max(dense_entries, field->components * static_cast<int>(field->rows.size()));
+  }
+  // A CPU takes a few points at once, so that each node it loads serves them all.
+  kernel.length = kernel.schedule == Schedule::lanes && dense_entries > 0 ? std::max(1, 21 / dense_entries) : 1;
+  while (points % kernel.length != 0) kernel.length--;
+  kernel.lines = points / kernel.length;
+}
+
+void choose_assembly(KernelPlan& kernel, int points, int memory) {
+  Assembly& assembly = kernel.assembly.value();
+  const auto &test = assembly.test.basis, &trial = assembly.trial.basis;
+  if (points > 0 && test && trial && test->tensor && trial->tensor && test->dim == trial->dim) {
+    kernel.body = Body::assemble_tensor;
+    const int pairs = test->nodes * (assembly.sink == Assembly::Sink::diagonal ? 1 : trial->nodes);
+    const int groups = static_cast<int>(classes(assembly).kind_x.size());
+    // Each pass evaluates the physics again, so take as many pairs as registers and memory allow.
+    const int fitting =
+        std::min(kernel.schedule == Schedule::lanes ? 96 : 36, memory / 2 / (kernel.lines | 1)) / groups;
+    kernel.chunk = even_share(pairs, std::max(1, fitting));
+    return;
+  }
+  if (points > 0) {
+    make_dense(assembly.test, points);
+    make_dense(assembly.trial, points);
+    kernel.batch = points;
+  }
+  kernel.chunk = even_share(assembly.test.basis->cell_nodes(), 14);
+}
+
+void choose_unrolling(KernelPlan& kernel) {
+  for (FieldPlan* field : all_fields(kernel)) {
+    if (!field->basis || kernel.schedule == Schedule::solo) continue;
+    const int nodes = field->basis->cell_nodes();
+    field->unrolled = nodes <= (field->basis->tensor ? 125 : 10) ||
+                      (kernel.schedule == Schedule::team && nodes <= 35 && kernel.lines <= 64);
+  }
+}
+
+/// All but the number of cells in a block.
+void arrange(KernelPlan& kernel, Schedule schedule, int points, int memory, const Choices& choices) {
+  kernel.schedule = schedule;
+  if (points > 0) choose_lines(kernel, points);
+  for (FieldPlan& field : kernel.inputs) choose_method(field, false, kernel, choices);
+  for (FieldPlan& field : kernel.outputs) choose_method(field, true, kernel, choices);
+  if (kernel.assembly) choose_assembly(kernel, points, memory);
+  choose_unrolling(kernel);
+  if (points == 0) {
+    const int for_apply = schedule == Schedule::team ? 16 : 8;
+    kernel.batch = schedule == Schedule::solo ? 1 : kernel.assembly ? 32 : for_apply;
+  }
+  lay_out_work(kernel);
+  while (points == 0 && kernel.batch > 1 && kernel.work > memory) {
+    kernel.batch /= 2;
+    lay_out_work(kernel);
+  }
+}
+
+/// Fills whole warps, with blocks small enough that several share a processor and hide each other's barriers.
+void size_team(KernelPlan& kernel, const Limits& limits, const Choices& choices) {
+  const int jobs = kernel.at_points() ? kernel.batch : kernel.lines;
+  const int bytes = 8 * (kernel.work + 16), most_threads = std::min(limits.block_threads, 256);
+  const auto score = [&](int cells) {
+    const int threads = round_up(cells * jobs, limits.warp);
+    return 1.0 * cells * jobs / threads - std::abs(threads - 128) / 1024.0;
+  };
+  kernel.cells = 1;
+  for (int cells = 2; cells * jobs <= most_threads && cells * bytes <= limits.processor_shared_bytes / 4; cells++) {
+    if (score(cells) > score(kernel.cells)) kernel.cells = cells;
+  }
+  kernel.cells =
+      std::clamp(choices.cells_a_block.value_or(kernel.cells), 1, std::max(1, limits.block_shared_bytes / bytes));
+  kernel.threads = round_up(kernel.cells * jobs, limits.warp);
+  if (kernel.body == Body::assemble_at_points) kernel.threads = std::max(kernel.threads, 64);
+  if (kernel.threads > 2 * most_threads) kernel.threads = most_threads;
+  pad_work(kernel, limits.block_shared_bytes / 8 / kernel.cells);
+}
+
+}  // namespace
+
+int storage_block(const Limits& limits, int points) {
+  if (limits.warp == 0) return limits.lanes;
+  return points <= small_cell ? limits.warp : 1;
+}
+
+std::string schedule(KernelPlan& kernel, int points, const Limits& limits, const Choices& choices) {
+  const int memory = limits.warp == 0 ? max_cpu_numbers : limits.block_shared_bytes / 8;
+  kernel.blocks_a_processor = choices.blocks_a_processor.value_or(1);
+  if (limits.warp > 0 && !kernel.assembly && choices.thread_a_cell.value_or(points > 0 && points <= small_cell)) {
+    KernelPlan solo = kernel;
+    arrange(solo, Schedule::solo, points, memory, choices);
+    if (solo.work <= (choices.thread_a_cell ? 4 * solo_numbers : solo_numbers)) {
+      kernel = solo;
+      kernel.cells = kernel.threads = round_up(std::min(choices.cells_a_block.value_or(128), 256), limits.warp);
+      return "";
+    }
+  }
+  arrange(kernel, limits.warp == 0 ? Schedule::lanes : Schedule::team, points, memory, choices);
+  for (const FieldPlan* field : all_fields(kernel)) {
+    if (field->basis && field->basis->value.size() + field->basis->gradient.size() > max_table_entries) {
+      return fmt::format("a basis has over {} entries in its tables", max_table_entries);
+    }
+  }
+  if (kernel.work > memory) {
+    return fmt::format("a cell needs {} KiB of work memory, and the device allows {}", kernel.work / 128, memory / 128);
+  }
+  if (limits.warp == 0) {
+    kernel.cells = limits.lanes;
+  } else {
+    size_team(kernel, limits, choices);
+  }
+  return "";
+}
+
+}  // namespace sinter::codegen

@@ -1,0 +1,54 @@
+#include "operator/engine.hpp"
+#include "operator/operator.hpp"
+
+namespace sinter {
+
+void Composite::run(Action action, Vector* in, Vector* out) const {
+  if (parts.empty()) return;
+  const Context& context = parts[0]->context();
+  // Parts that run together add in no fixed order. COO kernels fill a device by themselves.
+  bool together = parts.size() > 1 && !in_order && context.on_device() && !context.engine().resource.deterministic &&
+                  action != Action::coo;
+  for (const auto& part : parts) together = together && part->bind(action, in, out, 0);
+  if (together) {
+    context.engine().device().concurrently(static_cast<int>(parts.size()), [this](int i) { parts[i]->launch(); });
+    return;
+  }
+  std::int64_t first = 0;
+  for (const auto& part : parts) {
+    part->run(action, in, out, first);
+    if (action == Action::coo) first += part->coo_size();
+  }
+}
+
+void Composite::overwrite(Action action, Vector* in, Vector* out) const {
+  if (out != nullptr && action == Action::coo && out->size() == coo_size()) {
+    out->write(Memory::device);
+  } else if (out != nullptr) {
+    out->zero();
+  }
+  for (const auto& part : parts) {
+    for (const spec::Field& field : part->spec().outputs) {
+      if (action == Action::apply && !field.is_active()) part->passive()[field.array]->zero();
+    }
+  }
+  run(action, in, out);
+}
+
+void Composite::prepare(Action action) const {
+  for (const auto& part : parts) part->prepare(action);
+}
+
+double Composite::flops(Action action) const {
+  double sum = 0;
+  for (const auto& part : parts) sum += part->flops(action);
+  return sum;
+}
+
+std::int64_t Composite::coo_size() const {
+  std::int64_t sum = 0;
+  for (const auto& part : parts) sum += part->coo_size();
+  return sum;
+}
+
+}  // namespace sinter

@@ -1,0 +1,75 @@
+#include "operator/engine.hpp"
+
+#include <iostream>
+
+#include "runtime/devices.hpp"
+#include "support/check.hpp"
+
+namespace sinter {
+
+Engine::Engine(std::string_view name) : resource(name), host_(runtime::open_cpu()), device_(host_) {
+  if (resource.kind == Resource::Kind::cuda) device_ = runtime::open_gpu("cuda", resource.device_id);
+  if (resource.kind == Resource::Kind::hip) device_ = runtime::open_gpu("hip", resource.device_id);
+  if (resource.kind == Resource::Kind::emulator) device_ = runtime::open_emulator(resource.warp);
+}
+
+runtime::Kernel& Engine::kernel(const runtime::Source& source) {
+  if (const auto known = kernels_.find(source); known != kernels_.end()) return *known->second;
+  runtime::Compiler& compiler = device_->compiler();
+  const std::string unit = runtime::translation_unit(source, compiler), key = compiler.identity() + '\n' + unit;
+  std::optional<std::string> binary = cache_.find(key);
+  if (!binary) {
+    binary = compiler.compile(unit, nullptr);
+    compilations_++;
+    if (!cache_.store(key, *binary)) {
+      notice(
+          fmt::format("Kernels are not cached: the folder '{}' cannot be written, or others can write to it. "
+                      "SINTER_CACHE_DIR chooses another.",
+                      cache_.folder().string()));
+    }
+  }
+  return *kernels_.emplace(source, device_->load(*binary)).first->second;
+}
+
+std::shared_ptr<const void> Engine::constant(const std::shared_ptr<const void>& owner,
+                                             std::span<const std::byte> bytes) {
+  if (bytes.empty()) return nullptr;
+  if (device_ == host_) return {owner, bytes.data()};
+  std::erase_if(constants_, [](const auto& entry) { return entry.second.expired(); });
+  std::weak_ptr<const void>& known = constants_[bytes.data()];
+  if (auto shared = known.lock()) return shared;
+  // While the copy keeps its owner, no other memory can take the address that it is known by.
+  const auto copy = std::make_shared<std::pair<std::shared_ptr<const void>, runtime::Buffer>>(
+      owner, runtime::Buffer(*device_, bytes.size()));
+  device_->copy(copy->second.get(), bytes.data(), bytes.size(), runtime::Copy::to_device);
+  const std::shared_ptr<const void> result(copy, copy->second.get());
+  known = result;
+  return result;
+}
+
+void Engine::notice(const std::string& message) {
+  if (!said_.insert(message).second) return;
+  if (handler_) {
+    handler_(message);
+  } else {
+    std::cerr << "sinter: " + message + "\n";
+  }
+}
+
+void Engine::fall_back(const std::string& reason) {
+  check(!resource.no_fallback, "{}, and fallbacks are forbidden", reason);
+  fallbacks_++;
+  notice(reason + ". The slow reference evaluator does its work on the host.");
+}
+
+Context::Context(std::string_view resource) : engine_(std::make_shared<Engine>(resource)) {}
+
+const std::string& Context::backend() const { return engine_->resource.name; }
+bool Context::on_device() const { return engine_->device_ != engine_->host_; }
+std::int64_t Context::compilations() const { return engine_->compilations_; }
+std::int64_t Context::fallbacks() const { return engine_->fallbacks_; }
+void Context::on_notice(std::function<void(const std::string&)> handler) const {
+  engine_->handler_ = std::move(handler);
+}
+
+}  // namespace sinter

@@ -1,0 +1,160 @@
+#include "operator/launch.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <limits>
+#include <numeric>
+
+#include "support/check.hpp"
+
+namespace sinter {
+namespace {
+
+using codegen::Binding;
+
+constexpr int longest_run = 64, sum_threads = 256;
+// Places in the arguments of the ordered sum.
+constexpr int staged_word = 8, staged_stride_word = 9, out_word = 10;
+
+std::uint64_t word(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }
+
+/// As (cell, first point, count). Neighbours work in step, so within a window, which keeps them near each other in the
+/// mesh, they are sorted by length; a block's first run is then its longest.
+std::vector<std::int32_t> cut_into_runs(const spec::Restriction& points, int longest, std::ptrdiff_t window) {
+  std::vector<std::array<std::int32_t, 3>> runs;
+  for (std::int32_t cell = 0; cell < points.cells; cell++) {
+    const std::int32_t end = points.starts[cell + 1];
+    for (std::int32_t first = points.starts[cell]; first < end; first += runs.back()[2]) {
+      runs.push_back({cell, first, std::min(longest, end - first)});
+    }
+  }
+  for (std::ptrdiff_t first = 0; first < std::ssize(runs); first += window) {
+    std::stable_sort(runs.begin() + first, runs.begin() + std::min(first + window, std::ssize(runs)),
+                     [](const auto& a, const auto& b) { return a[2] > b[2]; });
+  }
+  std::vector<std::int32_t> flat;
+  for (const auto& run : runs) flat.insert(flat.end(), run.begin(), run.end());
+  return flat;
+}
+
+}  // namespace
+
+runtime::Source kernel_source(const spec::Operator& op, const codegen::Program& program) {
+  const auto* function = std::get_if<spec::QFunction>(&op.function);
+  return {program.source, function != nullptr ? function->include_folders : std::vector<std::string>()};
+}
+
+template <class T>
+std::uint64_t Launch::hold(const std::shared_ptr<const void>& owner, const std::vector<T>& data) {
+  return word(held_.emplace_back(engine_->constant(owner, std::as_bytes(std::span(data)))).get());
+}
+
+std::uint64_t Launch::hold(std::vector<std::int32_t> data) {
+  const auto owner = std::make_shared<const std::vector<std::int32_t>>(std::move(data));
+  return hold(owner, *owner);
+}
+
+Launch::Launch(Engine& engine, const spec::Operator& op, const codegen::KernelPlan& plan) : engine_(&engine) {
+  const codegen::Program program = codegen::write(op, plan);
+  try {
+    kernel_ = &engine.kernel(kernel_source(op, program));
+  } catch (const Error& error) {
+    fail("The kernel of operator '{}' cannot be built:\n{}", op.name, error.what());
+  }
+  pointers_ = program.pointers;
+  std::int64_t items = op.cells();
+  words_.assign(1 + pointers_.size(), 0);
+  for (std::size_t i = 0; i < pointers_.size(); i++) {
+    const auto& restriction = pointers_[i].restriction;
+    if (pointers_[i].kind == Binding::Kind::offsets) words_[1 + i] = hold(restriction, restriction->offsets);
+    if (pointers_[i].kind == Binding::Kind::flips) words_[1 + i] = hold(restriction, restriction->flipped);
+    if (pointers_[i].kind == Binding::Kind::function)
+      words_[1 + i] = std::bit_cast<std::uint64_t>(std::get<spec::QFunction>(op.function).pointer);
+  }
+  if (op.points) {
+    // One thread adds all of a cell's points in order only if they are one run.
+    const bool whole = engine.resource.deterministic && plan.schedule != codegen::KernelPlan::Schedule::lanes;
+    auto runs =
+        cut_into_runs(*op.points->restriction, whole ? std::numeric_limits<int>::max() : longest_run, 64L * plan.cells);
+    items = std::ssize(runs) / 3;
+    words_[1] = hold(std::move(runs));
+  }
+  words_[0] = items;
+  words_.insert(words_.end(), program.integers.begin(), program.integers.end());
+  for (const double number : program.numbers) words_.push_back(std::bit_cast<std::uint64_t>(number));
+  const auto* form = std::get_if<spec::WeakForm>(&op.function);
+  const std::size_t physics = words_.size();
+  words_.resize(physics + (form != nullptr ? (form->physics.data().bytes + 7) / 8 : 1));
+  if (form != nullptr) std::memcpy(&words_[physics], form->physics.data().object.get(), form->physics.data().bytes);
+  grid_ = {(items + plan.cells - 1) / plan.cells, plan.threads, plan.shared_bytes()};
+
+  if (plan.assembly && plan.assembly->sink == codegen::Assembly::Sink::entries) {
+    first_ = plan.assembly->first;
+    if (plan.assembly->out.adds)
+      zeroed_ = spec::coo_size(*plan.assembly->test.route.layout, *plan.assembly->trial.route.layout);
+  }
+  sums_accumulate_ = plan.at_points();
+  for (const codegen::OrderedSum& sum : plan.sums) add_sum(sum);
+}
+
+void Launch::add_sum(const codegen::OrderedSum& plan) {
+  sum_kernel_ = &engine_->kernel({"#include <sinter/kernel/gpu/ordered_sum.hpp>\n"});
+  const spec::Restriction& target = *plan.target.layout;
+  check(target.offsets.size() <= std::numeric_limits<std::int32_t>::max(),
+        "A deterministic operator takes at most 2^31 nodes over its cells, not {}", target.offsets.size());
+  std::vector<std::int32_t> next(target.size + 1), offsets, starts{0};
+  for (const std::int32_t offset : target.offsets) {
+    if (offset >= 0) next[offset + 1]++;
+  }
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  for (std::int32_t offset = 0; offset < target.size; offset++) {
+    if (next[offset] == next[offset + 1]) continue;
+    offsets.push_back(offset);
+    starts.push_back(next[offset + 1]);
+  }
+  std::vector<std::int32_t> sources(starts.back());
+  for (std::int32_t place = 0; place < std::ssize(target.offsets); place++) {
+    if (target.offsets[place] >= 0) sources[next[target.offsets[place]]++] = place;
+  }
+  const std::uint64_t count = offsets.size(), components = plan.components, scale = plan.target.scale;
+  sums_.push_back(
+      {plan,
+       {static_cast<std::int64_t>((count + sum_threads - 1) / sum_threads), sum_threads},
+       {sum_threads, count, components, scale, scale > 1 ? 1 : static_cast<std::uint64_t>(target.component_stride),
+        hold(std::move(offsets)), hold(std::move(starts)), hold(std::move(sources)), 0, target.offsets.size(), 0}});
+}
+
+void Launch::bind(const Resolver& resolve) {
+  // Reads first: a vector that is also written must be current before it counts as changed.
+  for (const auto kind : {Binding::Kind::reads, Binding::Kind::data, Binding::Kind::writes}) {
+    for (std::size_t i = 0; i < pointers_.size(); i++) {
+      if (pointers_[i].kind != kind) continue;
+      void* address = resolve(pointers_[i]);
+      if (kind == Binding::Kind::writes && pointers_[i].array == codegen::out_array)
+        address = out_ = static_cast<double*>(address) + first_;
+      words_[1 + i] = word(address);
+    }
+  }
+  for (Sum& sum : sums_) {
+    sum.staged = resolve({Binding::Kind::writes, sum.plan.staged});
+    sum.words[staged_word] = word(sum.staged);
+    sum.words[out_word] = word(resolve({Binding::Kind::writes, sum.plan.target.array}));
+  }
+}
+
+void Launch::run() {
+  runtime::Device& device = engine_->device();
+  if (zeroed_ > 0) device.zero(out_, zeroed_ * sizeof(double));
+  if (grid_.blocks == 0) return;
+  for (const Sum& sum : sums_) {
+    if (sums_accumulate_) device.zero(sum.staged, sum.words[staged_stride_word] * sum.plan.components * sizeof(double));
+  }
+  kernel_->launch(grid_, words_);
+  for (const Sum& sum : sums_) {
+    if (sum.grid.blocks > 0) sum_kernel_->launch(sum.grid, sum.words);
+  }
+}
+
+}  // namespace sinter

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "codegen/program.hpp"
+#include "operator/engine.hpp"
+
+namespace sinter {
+
+/// Gives the address, on the device, of a vector or of a QFunction's data.
+using Resolver = std::function<void*(const codegen::Binding&)>;
+
+/// A planned kernel, compiled, with the ordered sums that follow it.
+class Launch {
+ public:
+  Launch(Engine& engine, const spec::Operator& op, const codegen::KernelPlan& plan);
+
+  /// Does all transfers.
+  void bind(const Resolver& resolve);
+  void run();
+
+ private:
+  struct Sum {
+    codegen::OrderedSum plan;
+    runtime::Grid grid;
+    std::vector<std::uint64_t> words;
+    void* staged = nullptr;
+  };
+
+  /// Keeps constant data on the device, and returns its address as a word.
+  template <class T>
+  std::uint64_t hold(const std::shared_ptr<const void>& owner, const std::vector<T>& data);
+  std::uint64_t hold(std::vector<std::int32_t> data);
+  void add_sum(const codegen::OrderedSum& plan);
+
+  Engine* engine_;
+  runtime::Kernel *kernel_, *sum_kernel_ = nullptr;
+  runtime::Grid grid_;
+  std::vector<codegen::Binding> pointers_;
+  std::vector<std::uint64_t> words_;
+  std::vector<std::shared_ptr<const void>> held_;
+  std::vector<Sum> sums_;
+  /// The kernel's part of the COO values: where it starts, and how many entries it adds into and so must zero first.
+  std::int64_t first_ = 0, zeroed_ = 0;
+  double* out_ = nullptr;
+  bool sums_accumulate_ = false;
+};
+
+/// The source of a planned kernel, as the compiler takes it.
+runtime::Source kernel_source(const spec::Operator& op, const codegen::Program& program);
+
+}  // namespace sinter

@@ -1,0 +1,233 @@
+#include "operator/operator.hpp"
+
+#include <array>
+#include <optional>
+
+#include "operator/launch.hpp"
+#include "reference/reference.hpp"
+#include "support/check.hpp"
+
+namespace sinter {
+namespace {
+
+using codegen::Binding;
+
+constexpr std::array action_names{"apply", "transpose", "diagonal", "block diagonal", "matrix", "linearisation"};
+
+bool is_reference(const Context& context) { return context.engine().resource.kind == Resource::Kind::reference; }
+
+int storage_block(const Context& context, int points) {
+  return is_reference(context) ? 1 : codegen::storage_block(context.engine().device().limits(), points);
+}
+
+/// The largest size that the active fields ask of their vector; nothing if there is none.
+std::optional<std::int64_t> active_length(const std::vector<spec::Field>& fields, bool blocks = false) {
+  std::optional<std::int64_t> length;
+  for (const spec::Field& field : fields) {
+    if (field.is_active())
+      length = std::max(length.value_or(0), field.restriction->size * (blocks ? field.components() : 1));
+  }
+  return length;
+}
+
+/// The kernels of one action.
+struct Routine {
+  bool by_reference = false;
+  std::vector<Launch> setup, launches;
+  std::vector<Vector> scratch;
+  std::optional<std::int64_t> in_size, out_size;
+  double flops = 0;
+};
+
+}  // namespace
+
+struct Operator::State {
+  Context context;
+  spec::Operator spec;
+  std::vector<std::shared_ptr<Vector>> passive;
+  codegen::Choices choices;
+  std::shared_ptr<Mirror> data;
+  std::array<std::optional<Routine>, spec::action_count> routines;
+  /// Those from before an update, kept until they are replaced so that what they share stays on the device.
+  std::array<std::vector<Launch>, spec::action_count> outdated;
+  std::array<bool, spec::action_count> fell_back{};
+
+  // Of the call in progress.
+  Routine* current = nullptr;
+  Action action = Action::apply;
+  Vector *in = nullptr, *out = nullptr;
+  std::int64_t first = 0;
+
+  void validate() const {
+    spec::validate(spec);
+    const auto check_array = [&](int array, const std::string& name, const spec::Restriction& restriction) {
+      check(array >= 0 && array < std::ssize(passive) && passive[array], "Field '{}' has no vector", name);
+      check(passive[array]->size() >= restriction.size,
+            "Field '{}' has a vector of size {}, but its restriction needs {}", name, passive[array]->size(),
+            restriction.size);
+    };
+    for (const auto* fields : {&spec.inputs, &spec.outputs}) {
+      for (const spec::Field& field : *fields) {
+        if (field.restriction && !field.is_active()) check_array(field.array, field.name, *field.restriction);
+      }
+    }
+    if (spec.points) check_array(spec.points->array, "points", *spec.points->restriction);
+  }
+
+  [[nodiscard]] int matrix_block() const { return storage_block(context, spec.points ? 0 : spec.cell_points()); }
+
+  Routine& routine(Action wanted) {
+    const int index = static_cast<int>(wanted);
+    std::optional<Routine>& known = routines[index];
+    if (!known) {
+      known = build(wanted);
+      outdated[index].clear();
+    }
+    return *known;
+  }
+
+  Routine build(Action wanted) {
+    spec::validate(spec, wanted);
+    Routine made{.by_reference = is_reference(context)};
+    if (wanted == Action::apply) made.in_size = active_length(spec.inputs);
+    if (wanted == Action::transpose) made.in_size = active_length(spec.outputs);
+    made.out_size = wanted == Action::transpose ? active_length(spec.inputs)
+                                                : active_length(spec.outputs, wanted == Action::block_diagonal);
+    if (wanted == Action::coo) made.out_size = spec::coo_size(spec);
+    if (wanted == Action::linearize) made.out_size = spec::matrix_storage(spec, 1).size;
+    if (made.by_reference) return made;
+
+    Engine& engine = context.engine();
+    const codegen::Plan plan =
+        codegen::plan(spec, wanted, {engine.device().limits(), engine.resource.deterministic}, choices);
+    const int index = static_cast<int>(wanted);
+    made.by_reference = !plan.obstacle.empty();
+    if (made.by_reference && !fell_back[index]) {
+      engine.fall_back(
+          fmt::format("The {} of operator '{}' cannot be fused: {}", action_names[index], spec.name, plan.obstacle));
+      fell_back[index] = true;
+    }
+    for (const std::int64_t size : plan.scratch_sizes) made.scratch.emplace_back(context, size);
+    for (const auto& kernel : plan.setup) made.setup.emplace_back(engine, spec, kernel);
+    for (const auto& kernel : plan.kernels) {
+      made.launches.emplace_back(engine, spec, kernel);
+      made.flops += codegen::flops(spec, kernel);
+    }
+    return made;
+  }
+
+  void* address(const Binding& binding, Memory where) const {
+    if (binding.kind == Binding::Kind::data) {
+      if (!data) return nullptr;
+      return std::get<spec::QFunction>(spec.function).writes_context ? data->update(where)
+                                                                     : const_cast<void*>(data->read(where));
+    }
+    if (binding.array <= codegen::first_scratch)
+      return current->scratch[codegen::first_scratch - binding.array].write(where);
+    if (binding.array == codegen::in_array) return const_cast<double*>(in->read(where));
+    if (binding.array == codegen::out_array) {
+      const bool sets = action == Action::coo || action == Action::linearize;
+      const bool all = sets && (!out->has_data() || current->out_size == out->size());
+      return (all ? out->write(where) : out->update(where)) + first;
+    }
+    Vector& vector = *passive[binding.array];
+    return binding.kind == Binding::Kind::writes ? vector.update(where) : const_cast<double*>(vector.read(where));
+  }
+
+  void run_reference() const {
+    const auto host = [&](Binding::Kind kind, int array) {
+      return static_cast<double*>(address({kind, array}, Memory::host));
+    };
+    reference::Arrays arrays{.passive = std::vector<double*>(passive.size())};
+    if (current->in_size) arrays.in = host(Binding::Kind::reads, codegen::in_array);
+    if (spec.points) arrays.passive[spec.points->array] = host(Binding::Kind::reads, spec.points->array);
+    for (const spec::Field& field : spec.inputs) {
+      if (field.restriction && !field.is_active())
+        arrays.passive[field.array] = host(Binding::Kind::reads, field.array);
+    }
+    for (const spec::Field& field : spec.outputs) {
+      if (action == Action::apply && !field.is_active())
+        arrays.passive[field.array] = host(Binding::Kind::writes, field.array);
+    }
+    if (current->out_size) arrays.out = host(Binding::Kind::writes, codegen::out_array);
+    arrays.data = address({Binding::Kind::data}, Memory::host);
+    reference::run(spec, action, arrays, matrix_block());
+  }
+};
+
+Operator::Operator(Context context, spec::Operator spec, std::vector<std::shared_ptr<Vector>> passive,
+                   codegen::Choices choices)
+    : state_(new State{std::move(context), std::move(spec), std::move(passive), choices}) {
+  state_->validate();
+}
+
+Operator::~Operator() = default;
+
+const Context& Operator::context() const { return state_->context; }
+const spec::Operator& Operator::spec() const { return state_->spec; }
+const std::vector<std::shared_ptr<Vector>>& Operator::passive() const { return state_->passive; }
+void Operator::set_data(std::shared_ptr<Mirror> data) { state_->data = std::move(data); }
+void Operator::prepare(Action action) { state_->routine(action); }
+double Operator::flops(Action action) { return state_->routine(action).flops; }
+std::int64_t Operator::coo_size() const { return spec::coo_size(state_->spec); }
+
+void Operator::update(spec::Operator spec, std::vector<std::shared_ptr<Vector>> passive) {
+  State next{state_->context, std::move(spec), std::move(passive)};
+  next.validate();
+  state_->spec = std::move(next.spec);
+  state_->passive = std::move(next.passive);
+  for (int i = 0; i < spec::action_count; i++) {
+    if (auto old = std::exchange(state_->routines[i], std::nullopt)) state_->outdated[i] = std::move(old->launches);
+  }
+}
+
+bool Operator::bind(Action action, Vector* in, Vector* out, std::int64_t first) {
+  State& state = *state_;
+  Routine& routine = state.routine(action);
+  const auto check_size = [&](const char* role, const Vector* vector, std::optional<std::int64_t> size,
+                              std::int64_t start) {
+    if (!size) return;
+    check(vector != nullptr, "Operator '{}' needs an {} vector", state.spec.name, role);
+    check(vector->size() >= start + *size, "Operator '{}' needs an {} vector of size {}, not {}", state.spec.name, role,
+          start + *size, vector->size());
+  };
+  check_size("input", in, routine.in_size, 0);
+  check_size("output", out, routine.out_size, first);
+  state.current = &routine;
+  state.action = action;
+  state.in = in;
+  state.out = out;
+  state.first = first;
+  if (routine.by_reference) return false;
+
+  const Resolver resolve = [&state](const Binding& binding) { return state.address(binding, Memory::device); };
+  for (Launch& launch : routine.setup) {
+    launch.bind(resolve);
+    launch.run();
+  }
+  // Freeing what only those kernels read waits for them.
+  routine.setup.clear();
+  for (Launch& launch : routine.launches) launch.bind(resolve);
+  return true;
+}
+
+void Operator::launch() {
+  if (state_->current->by_reference) return state_->run_reference();
+  for (Launch& launch : state_->current->launches) launch.run();
+}
+
+void Operator::run(Action action, Vector* in, Vector* out, std::int64_t first) {
+  bind(action, in, out, first);
+  launch();
+}
+
+spec::Restriction point_storage(const Context& context, std::int64_t cells, int points, int components) {
+  return {.kind = spec::Restriction::Kind::blocked,
+          .cells = cells,
+          .nodes = points,
+          .components = components,
+          .size = cells * points * components,
+          .block = storage_block(context, points)};
+}
+
+}  // namespace sinter

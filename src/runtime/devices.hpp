@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "runtime/device.hpp"
+
+namespace sinter::runtime {
+
+std::unique_ptr<Device> open_cpu();
+/// Runs GPU kernels on host threads, in memory of its own.
+std::unique_ptr<Device> open_emulator(int warp);
+
+/// `vendor` is "cuda" or "hip". Each is a plugin, loaded only here, so that no other run needs its libraries.
+std::unique_ptr<Device> open_gpu(const std::string& vendor, int device_id);
+/// For an architecture such as sm_90 or gfx942. It needs no driver.
+std::unique_ptr<Compiler> open_gpu_compiler(const std::string& vendor, const std::string& architecture);
+
+}  // namespace sinter::runtime
+
+/// What a plugin exports. The caller owns the results.
+extern "C" {
+sinter::runtime::Device* sinter_open_device(int device_id);
+sinter::runtime::Compiler* sinter_open_compiler(const char* architecture);
+}

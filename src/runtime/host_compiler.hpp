@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "runtime/device.hpp"
+
+namespace sinter::runtime {
+
+/// Makes shared objects with SINTER_CXX, else the compiler that built Sinter, else `c++`.
+class HostCompiler final : public Compiler {
+ public:
+  HostCompiler(std::string target, const std::vector<std::string>& flags);
+
+  std::string identity() override;
+  [[nodiscard]] std::string target() const override { return target_; }
+  [[nodiscard]] bool has_standard_headers() const override { return target_ == "cpu"; }
+  std::string compile(const std::string& source, std::string* log) override;
+
+  /// Whether the compiler predefines a macro, such as one of an instruction set.
+  bool defines(const std::string& macro);
+
+ private:
+  std::string target_;
+  std::vector<std::string> command_;
+  std::string macros_;
+};
+
+/// A loaded shared object, as the address of its `sinter_kernel`.
+std::shared_ptr<void> load_shared_object(const std::string& binary);
+
+}  // namespace sinter::runtime

@@ -1,0 +1,10 @@
+add_library(sinter_box STATIC box.cpp)
+target_include_directories(sinter_box PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(sinter_box PUBLIC sinter_core sinter_internal)
+
+file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+add_executable(test_engine support.cpp ${tests})
+set_target_properties(test_engine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(test_engine PRIVATE sinter_box GTest::gtest_main)
+gtest_discover_tests(test_engine TEST_FILTER "-*Long*" DISCOVERY_MODE PRE_TEST)
+gtest_discover_tests(test_engine TEST_FILTER "*Long*" DISCOVERY_MODE PRE_TEST PROPERTIES LABELS long)
