@@ -1,6 +1,7 @@
 // sinter-poisson: see docs/poisson.md.
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <sinter/physics/diffusion.hpp>
 #include <sinter/physics/integrands.hpp>
 #include <sstream>
@@ -16,6 +17,10 @@ using sinter::Handle;
 /// The share of the load that may be out of balance in a singular problem, since quadrature is not exact.
 constexpr double imbalance_tolerance = 1e-3;
 
+sinter::Physics physics_of(const Part& part) {
+  return {sinter::physics::Diffusion{}, {part.conductivity.formula, part.reaction.formula, part.source.formula}};
+}
+
 class Run {
  public:
   Run(const sinter::App& app, const Problem& problem)
@@ -30,9 +35,7 @@ class Run {
     // From the last, so that an unknown material is reported as itself and not as what the others leave out.
     for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) {
       try {
-        form_.add(
-            {sinter::physics::Diffusion{}, {part->conductivity.formula, part->reaction.formula, part->source.formula}},
-            part->region);
+        form_.add(physics_of(*part), part->region);
       } catch (const sinter::Error& error) {
         app.options().reject(part->key, error.what());
       }
@@ -85,6 +88,7 @@ class Run {
     }
     app_.report().set("volume", sums[0]);
     app_.report().set("energy", sums[1]);
+    report_inflows();
     if (!problem_.exact) return;
     if (std::isfinite(sums[1]) && !std::isfinite(sums[2]))
       reject({*problem_.exact, "exact"}, "is NaN or infinite in the mesh");
@@ -130,11 +134,12 @@ class Run {
 
   /// Whether nothing fixes the constant in u.
   [[nodiscard]] bool floats() const {
-    return problem_.space.dirichlet.empty() && std::ranges::none_of(parts_, [&](const Part& part) {
-             const std::optional<double> constant = part.reaction.formula.constant();
-             if (constant && (*constant == 0 || part.region.except.empty())) return *constant != 0;
-             return survey(part.reaction, part.region).magnitude > 0;
-           });
+    if (space_.prescribed() > 0) return false;
+    return std::ranges::none_of(parts_, [&](const Part& part) {
+      const std::optional<double> constant = part.reaction.formula.constant();
+      if (constant && (*constant == 0 || part.region.except.empty())) return *constant != 0;
+      return survey(part.reaction, part.region).magnitude > 0;
+    });
   }
 
   void remove_constants(PC pc, double load_size) {
@@ -154,6 +159,14 @@ class Run {
     call(MatSetNullSpace(form_.jacobian(), constants));
     call(MatNullSpaceRemove(constants, load_));
     call(PCFactorSetShiftType(pc, MAT_SHIFT_NONZERO));
+  }
+
+  void report_inflows() const {
+    std::map<std::string, double> inflows;
+    // Against the test function 1, a face's term is the integral of h u - g.
+    for (const Part& part : problem_.faces)
+      inflows[part.region.group] -= sinter::integrate(space_, physics_of(part), u_, part.region)[0];
+    for (const auto& [group, inflow] : inflows) app_.report().set({"inflow", group}, inflow);
   }
 
   void remove_mean() const {

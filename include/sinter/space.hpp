@@ -55,6 +55,8 @@ class Space {
   [[nodiscard]] std::int64_t cells() const;
   /// Of all ranks, without the prescribed ones.
   [[nodiscard]] std::int64_t dofs() const;
+  /// The values that Dirichlet conditions fix, of all ranks.
+  [[nodiscard]] std::int64_t prescribed() const;
 
   /// A global vector of zeros. Collective.
   [[nodiscard]] Handle<::Vec> create_vector() const;

@@ -1,5 +1,6 @@
 #include "petsc/mesh/sampler.hpp"
 
+#include <cmath>
 #include <utility>
 
 namespace sinter::petsc {
@@ -7,6 +8,14 @@ namespace sinter::petsc {
 Basis tabulate_lagrange(Shape shape, int degree, std::vector<double> points) {
   if (!is_tensor(shape)) return lagrange(shape, degree, {.points = std::move(points)});
   return tabulate(lagrange(shape, degree, gauss(1)), points);
+}
+
+Sampler::Sampler(const Basis& table, int directions)
+    : matrix_(table.value), rows_(table.points), columns_(table.nodes), directions_(directions) {
+  // Rounding must not push a point off its face, where a formula such as sqrt(x) may end.
+  for (double& weight : matrix_) {
+    if (std::abs(weight) < 1e-14) weight = 0;
+  }
 }
 
 Sampler Sampler::at_points(Shape shape, int degree, std::vector<double> points) {

@@ -20,8 +20,7 @@ class Sampler {
 
  private:
   /// With `directions` above 1, `table` is that of one direction.
-  Sampler(const Basis& table, int directions)
-      : matrix_(table.value), rows_(table.points), columns_(table.nodes), directions_(directions) {}
+  Sampler(const Basis& table, int directions);
 
   std::vector<double> matrix_, result_, work_;
   int rows_, columns_, directions_;

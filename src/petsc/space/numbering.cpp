@@ -49,8 +49,11 @@ Numbering::Numbering(const Mesh& mesh, const Constraints& constraints, int degre
     return mesh.ghost[point] ? 1 : 0;
   };
   std::array<std::int64_t, 3> sizes{};
-  for_each_point(mesh, nodes,
-                 [&](PetscInt point, int count) { sizes[part_of(point)] += std::int64_t{count} * components; });
+  for_each_point(mesh, nodes, [&](PetscInt point, int count) {
+    sizes[part_of(point)] += std::int64_t{count} * components;
+    if (!mesh.ghost[point]) global_size += std::int64_t{count} * components;
+  });
+  global_size = all_reduce(mesh.comm(), global_size, MPI_SUM);
   const std::int64_t most = all_reduce(mesh.comm(), sizes[0] + sizes[1] + sizes[2], MPI_MAX);
   const std::int64_t total = all_reduce(mesh.comm(), sizes[0], MPI_SUM);
   check(most <= max_index, "degree {} puts {} unknowns on one rank, too many for 32-bit indices: use more ranks",

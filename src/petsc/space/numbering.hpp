@@ -37,6 +37,8 @@ struct Numbering {
   CellNodes nodes;
   /// The ends of the three parts.
   std::int32_t owned_end = 0, ghost_end = 0, size = 0;
+  /// The entries of all ranks, each counted once, with the prescribed ones.
+  std::int64_t global_size = 0;
   /// The points in order, and where each point's entries start.
   std::vector<PetscInt> order, offsets;
   /// Of all the mesh's cells.

@@ -17,6 +17,8 @@ std::int64_t Space::cells() const { return discretization_->mesh->global_cells; 
 
 std::int64_t Space::dofs() const { return discretization_->dofs(); }
 
+std::int64_t Space::prescribed() const { return discretization_->numbering.global_size - dofs(); }
+
 Handle<::Vec> Space::create_vector() const { return discretization_->layout().create_vector(); }
 
 void Space::interpolate(const std::vector<Formula>& formulas, ::Vec u) const {

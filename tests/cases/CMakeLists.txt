@@ -1,0 +1,15 @@
+# The script `run` names the tests, among them each file under yaml/ on one and on two ranks.
+file(GLOB cases CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/yaml/*/*.yaml ${PROJECT_SOURCE_DIR}/yaml/*/*.opts)
+file(GLOB scripts CONFIGURE_DEPENDS run *.sh)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
+set(run ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR}/bin)
+execute_process(COMMAND ${run} list OUTPUT_VARIABLE names OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+string(REPLACE "\n" ";" names "${names}")
+foreach(name IN LISTS names)
+  add_test(NAME ${name} COMMAND ${run} ${name})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+  # Ranks that share a core wait for each other's time slices.
+  if(NOT name MATCHES "/1$")
+    set_tests_properties(${name} PROPERTIES PROCESSORS 2)
+  endif()
+endforeach()

@@ -1,0 +1,124 @@
+// Runs on any number of ranks. SINTER_TEST_DATA is the folder that holds yaml/ and tests/, if not the source tree.
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <optional>
+
+#include "support.hpp"
+
+namespace test {
+namespace {
+
+std::optional<sinter::Context> fused_context, plain_context;
+std::filesystem::path scratch_folder;
+
+const char* setting(const char* name, const char* fallback) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != '\0' ? value : fallback;
+}
+
+}  // namespace
+
+const sinter::Context& fused() { return *fused_context; }
+
+const sinter::Context& plain() { return *plain_context; }
+
+std::filesystem::path scratch(const std::string& name) { return scratch_folder / name; }
+
+Handle<DM> mesh(const std::string& options) {
+  Handle<DM> dm;
+  PetscOptions own = nullptr;
+  call(PetscOptionsCreate(&own));
+  call(PetscOptionsInsertString(own, options.c_str()));
+  call(PetscOptionsPush(own));
+  const std::string error = error_of([&] { dm = sinter::mesh_from_options(PETSC_COMM_WORLD); });
+  call(PetscOptionsPop());
+  call(PetscOptionsDestroy(&own));
+  if (dm == nullptr) throw sinter::Error(error);
+  return dm;
+}
+
+Handle<DM> gmsh(const std::vector<std::string>& nodes, const std::vector<std::string>& cells,
+                const std::string& options) {
+  if (PetscGlobalRank == 0) {
+    std::ofstream file(scratch("mesh.msh"));
+    file << "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n" << nodes.size() << '\n';
+    for (std::size_t i = 0; i < nodes.size(); i++) file << i + 1 << ' ' << nodes[i] << '\n';
+    file << "$EndNodes\n$Elements\n" << cells.size() << '\n';
+    for (std::size_t i = 0; i < cells.size(); i++) {
+      const std::size_t gap = cells[i].find(' ');
+      file << i + 1 << ' ' << cells[i].substr(0, gap) << " 2 1 7" << cells[i].substr(gap) << '\n';
+    }
+    file << "$EndElements\n";
+  }
+  return mesh("-dm_plex_filename " + scratch("mesh.msh").string() + " " + options);
+}
+
+Handle<Vec> solve(const Space& space, Form& form, PCType preconditioner) {
+  Handle<Vec> u = space.create_vector(), load = space.create_vector();
+  form.residual(nullptr, load);
+  call(VecScale(load, -1));
+  Handle<KSP> ksp;
+  PC pc = nullptr;
+  call(KSPCreate(PETSC_COMM_WORLD, ksp.out()));
+  call(KSPGetPC(ksp, &pc));
+  call(PCSetType(pc, preconditioner));
+  call(KSPSetTolerances(ksp, 1e-12, PETSC_CURRENT, PETSC_CURRENT, PETSC_CURRENT));
+  call(KSPSetErrorIfNotConverged(ksp, PETSC_TRUE));
+  form.attach(ksp);
+  call(KSPSolve(ksp, load, u));
+  return u;
+}
+
+Handle<Vec> random_vector(const Space& space) {
+  static unsigned long seed = 0;
+  Handle<PetscRandom> numbers;
+  call(PetscRandomCreate(PETSC_COMM_WORLD, numbers.out()));
+  call(PetscRandomSetType(numbers, PETSCRANDER48));
+  call(PetscRandomSetSeed(numbers, ++seed * 64 + PetscGlobalRank));
+  call(PetscRandomSeed(numbers));
+  Handle<Vec> x = space.create_vector();
+  PetscInt size = 0;
+  double* entries = nullptr;
+  call(VecGetLocalSize(x, &size));
+  call(VecGetArrayWrite(x, &entries));
+  call(PetscRandomGetValues(numbers, size, entries));
+  call(VecRestoreArrayWrite(x, &entries));
+  return x;
+}
+
+double distance(Vec a, Vec b) {
+  Handle<Vec> difference;
+  double size = 0, gap = 0;
+  call(VecDuplicate(a, difference.out()));
+  call(VecWAXPY(difference, -1, a, b));
+  call(VecNorm(difference, NORM_2, &gap));
+  call(VecNorm(b, NORM_2, &size));
+  return gap / size;
+}
+
+}  // namespace test
+
+int main(int argc, char** argv) {
+  using namespace test;
+  testing::InitGoogleTest(&argc, argv);
+  std::filesystem::current_path(setting("SINTER_TEST_DATA", SINTER_SOURCE_DIR));
+  call(PetscOptionsSetValue(nullptr, "-use_gpu_aware_mpi", "0"));
+  call(PetscInitialize(&argc, &argv, nullptr, nullptr));
+  call(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
+  int leader = getpid();
+  MPI_Bcast(&leader, 1, MPI_INT, 0, PETSC_COMM_WORLD);
+  scratch_folder = std::filesystem::temp_directory_path() / ("sinter-test-" + std::to_string(leader));
+  if (PetscGlobalRank == 0) std::filesystem::create_directory(scratch_folder);
+  fused_context.emplace(setting("SINTER_TEST_BACKEND", "/cpu/self") + std::string(":no_fallback"));
+  plain_context.emplace(setting("SINTER_TEST_BACKEND", "/cpu/self/ref"));
+
+  const int status = RUN_ALL_TESTS();
+  fused_context.reset();
+  plain_context.reset();
+  if (PetscGlobalRank == 0) std::filesystem::remove_all(scratch_folder);
+  call(PetscPopErrorHandler());
+  call(PetscFinalize());
+  return status;
+}
