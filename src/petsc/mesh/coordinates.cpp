@@ -114,7 +114,9 @@ void set_cellwise(DM dm, Shape shape, const CellCoordinates& cells) {
   call(DMSetCellCoordinateDM(dm, cellwise));
 
   const std::size_t size = lattice(shape, cells.degree).size() * cells.space_dim;
-  Sampler sampler = Sampler::at_points(shape, cells.degree, nodes_of(continuous, shape, cells.space_dim));
+  // PETSc lists a straight cell's corners in the order of its closure, whatever the element.
+  Sampler sampler = Sampler::at_points(shape, cells.degree,
+                                       nodes_of(cells.degree == 1 ? continuous : broken, shape, cells.space_dim));
   std::vector<double> x(cells.x.size());
   for (std::size_t at = 0; at < x.size(); at += size) {
     std::ranges::copy(sampler(std::span(cells.x).subspan(at, size), cells.space_dim), &x[at]);
@@ -154,7 +156,8 @@ CoordinateReader::CoordinateReader(DM dm, Shape shape)
     call(VecRestoreArrayRead(local, &x));
   } else {
     table_ = tabulate_element(shared_element, shape, degree_);
-    cell_table_ = cell_element != nullptr ? tabulate_element(cell_element, shape, degree_) : table_;
+    // DMLocalizeCoordinates keeps the shared element's order, which is not that of the element it gives the cells.
+    cell_table_ = degree_of(shared_element) < degree_ ? tabulate_element(cell_element, shape, degree_) : table_;
   }
 }
 
