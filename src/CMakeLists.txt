@@ -1,7 +1,7 @@
 # The engine: all below petsc/. It sees neither PETSc nor MPI.
 file(GLOB core_sources CONFIGURE_DEPENDS
      support/*.cpp formula/*.cpp basis/*.cpp spec/*.cpp codegen/*.cpp reference/*.cpp runtime/*.cpp operator/*.cpp
-     ceed/*.cpp)
+     ceed/*.cpp ceed/*.c)
 add_library(sinter_core SHARED ${core_sources})
 add_library(Sinter::core ALIAS sinter_core)
 set_target_properties(sinter_core PROPERTIES OUTPUT_NAME sinter-core)
