@@ -49,7 +49,6 @@ TEST_F(Options, EverySpellingOfACaseIsTheSame) {
         "-bc_dirichlet wall,größe\n-ksp_monitor\n-source \"max(x, y) - 1\""}) {
     EXPECT_EQ(load(text, "case.txt"), expected) << text;
   }
-  EXPECT_EQ(load("# nothing\n"), Table());
 }
 
 TEST_F(Options, MergesYieldToAMapsOwnKeys) {
@@ -75,6 +74,7 @@ TEST_F(Options, FaultsInAFileAreNamedWithTheirLine) {
       {"a: 1\nb: 2\nA: 3\n", "case.txt:3: the key 'A' is on line 1 too"},
       {"ksp_type: cg\nksp:\n  type: gmres\n", "case.txt:3: -ksp_type: it is set on line 1 too"},
       {"{a: 1}\n,\n", "case.txt:2: bad YAML"},
+      {"# nothing\n", "'case.txt' holds no options"},
       {"degree 2\n", "case.txt:1: expected 'key: value'"},
       {"a: [[1]]\n", "case.txt:1: -a: a list cannot hold a list"},
       {"a: !(x) y\n", "case.txt:1: -a: put a value that begins with '!' in quotes"},

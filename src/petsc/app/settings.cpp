@@ -108,6 +108,7 @@ std::vector<Setting> read_file(Setting naming, Settings& settings) {
 
   std::vector<Setting> maps;
   std::vector<Setting> found = is_plain(text, file) ? prefixed(read_plain(text, file)) : read_yaml(text, file, maps);
+  if (found.empty()) naming.reject(fmt::format("'{}' holds no options.", file.string()));
   for (Setting& map : maps) settings.maps.try_emplace(lower_case(map.key), std::move(map));
   std::map<std::string, int> lines;
   for (const Setting& setting : found) {
