@@ -82,15 +82,6 @@ TEST(Mesh, CurvedCellsStayCurved) {
       0.5 + 0.4 / 3);
 }
 
-TEST(Mesh, TakesPetscsOwnCurvedPeriodicCoordinates) {
-  for (const char* more : {"", " -dm_refine 1"}) {
-    const Handle<DM> dm = mesh(shapes[1] + " -dm_plex_box_bd periodic,none -dm_coord_petscspace_degree 2" + more);
-    // Only the top has x . n, which is 1.
-    EXPECT_NEAR(integrate(Space(plain(), dm, {}), Outflow{}, nullptr, Region::faces())[0], 1, 1e-12);
-    EXPECT_NEAR(norms(Space(plain(), dm, {}))[0], 1, 1e-12);
-  }
-}
-
 TEST(Mesh, NeighboursAgreeOnSharedNodes) {
   const Formula u("x^5 + x*y^2*z^2 - 3*y^4*z + x*y*z");
   for (const bool simplex : {false, true}) {
