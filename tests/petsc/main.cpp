@@ -104,6 +104,9 @@ int main(int argc, char** argv) {
   using namespace test;
   testing::InitGoogleTest(&argc, argv);
   std::filesystem::current_path(setting("SINTER_TEST_DATA", SINTER_SOURCE_DIR));
+  // MPICH's ranks spin while they wait, which starves the others when they share cores.
+  setenv("MPIR_CVAR_CH4_PROGRESS_THROTTLE", "1", 0);
+  setenv("MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT", "16", 0);
   call(PetscOptionsSetValue(nullptr, "-use_gpu_aware_mpi", "0"));
   call(PetscInitialize(&argc, &argv, nullptr, nullptr));
   call(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
