@@ -20,7 +20,7 @@ struct Trace : Arithmetic<Trace> {
     friend Condition operator||(Condition a, Condition b) { return a && b; }
   };
 
-  Trace() = default;
+  Trace() : Trace(0.0) {}
   Trace(double constant) : zero(constant == 0) {}  // NOLINT(google-explicit-constructor)
   static Trace of(std::uint32_t inputs) {
     Trace result(1.0);
