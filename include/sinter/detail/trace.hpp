@@ -46,7 +46,7 @@ struct Trace : Arithmetic<Trace> {
 
   static Trace select(Condition condition, Trace a, Trace b) { return of(condition.inputs) * (a + b); }
   template <class F>
-  static Trace map(Trace a, Trace b = {}) {
+  static Trace map(Trace a, Trace b = 0.0) {
     Trace result = join(a, b, false);
     result.fragile |= result.inputs;
     return result;
