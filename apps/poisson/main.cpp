@@ -32,12 +32,11 @@ class Run {
         load_(space_.create_vector()) {
     parts_ = problem.cells;
     parts_.insert(parts_.end(), problem.faces.begin(), problem.faces.end());
-    // From the last, so that an unknown material is reported as itself and not as what the others leave out.
-    for (auto part = parts_.rbegin(); part != parts_.rend(); ++part) {
+    for (const Part& part : parts_) {
       try {
-        form_.add(physics_of(*part), part->region);
+        form_.add(physics_of(part), part.region);
       } catch (const sinter::Error& error) {
-        app.options().reject(part->key, error.what());
+        app.options().reject(part.key, error.what());
       }
     }
     call(KSPCreate(PETSC_COMM_WORLD, ksp_.out()));
