@@ -6,5 +6,12 @@ add_executable(test_ceed_c99 poisson.c)
 target_link_libraries(test_ceed_c99 PRIVATE sinter_core m)
 add_test(NAME ceed.c99 COMMAND test_ceed_c99)
 
+add_executable(test_ceed_matrix matrix.c)
+target_link_libraries(test_ceed_matrix PRIVATE sinter)
+foreach(ranks 1 3)
+  add_test(NAME ceed.matrix/${ranks} COMMAND ${PROJECT_BINARY_DIR}/bin/mpiexec -n ${ranks} $<TARGET_FILE:test_ceed_matrix>)
+endforeach()
+
 set_target_properties(test_ceed_c99 PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
-set_target_properties(test_ceed test_ceed_c99 PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set_target_properties(test_ceed test_ceed_c99 test_ceed_matrix
+                      PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
