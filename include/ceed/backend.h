@@ -29,7 +29,7 @@ CEED_EXTERN int CeedVectorHasBorrowedArrayOfType(CeedVector vec, CeedMemType mem
 /// As they were given, or for a blocked restriction as [block][node][element of the block].
 CEED_EXTERN int CeedElemRestrictionGetOffsets(CeedElemRestriction rstr, CeedMemType mem_type, const CeedInt** offsets);
 CEED_EXTERN int CeedElemRestrictionRestoreOffsets(CeedElemRestriction rstr, const CeedInt** offsets);
-/// The strides of a node, a component and an element in an E-vector.
+/// The strides of a node, a component and an element in an E-vector. At points, only the first is given.
 CEED_EXTERN int CeedElemRestrictionGetELayout(CeedElemRestriction rstr, CeedInt layout[3]);
 /// The same in the L-vector of a strided restriction. Fails where CEED_STRIDES_BACKEND has no such strides.
 CEED_EXTERN int CeedElemRestrictionGetLLayout(CeedElemRestriction rstr, CeedInt layout[3]);

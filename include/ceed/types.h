@@ -83,7 +83,7 @@ typedef enum {
   CEED_ERROR_ACCESS = 5
 } CeedErrorType;
 
-/// Only GPU backends have device memory.
+/// On a CPU backend, arrays that are asked for on the device are the host's.
 typedef enum { CEED_MEM_HOST, CEED_MEM_DEVICE } CeedMemType;
 
 typedef enum {

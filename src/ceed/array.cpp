@@ -16,7 +16,7 @@ void Array::reset(std::shared_ptr<Mirror> mirror) noexcept {
 }
 
 bool Array::borrows(CeedMemType type) const {
-  if (!mirror_ || (type == CEED_MEM_DEVICE && !ceed_->context.on_device())) return false;
+  if (!mirror_) return false;
   const Memory where = ceed_->memory(type);
   return mirror_->borrows(where) && adopted_[static_cast<int>(where)] == nullptr;
 }
@@ -54,7 +54,7 @@ Mirror& Array::for_updating() const {
 
 void Array::set(CeedMemType type, CeedCopyMode mode, void* memory) {
   Mirror& mirror = for_writing();
-  const Memory where = ceed_->memory(type);
+  const Memory where = ceed_->memory_of(type, memory);
   if (mirror.bytes() == 0) {
     if (mode == CEED_OWN_POINTER) adopt(where, memory);
   } else if (mode != CEED_COPY_VALUES) {
@@ -79,6 +79,7 @@ void* Array::take(CeedMemType type) {
 const void* Array::begin_read(CeedMemType type) {
   Mirror& mirror = for_reading();
   const void* memory = mirror.bytes() == 0 ? nullptr : mirror.read(ceed_->memory(type));
+  ceed_->note_loan(type, memory);
   readers_++;
   return memory;
 }
@@ -88,6 +89,7 @@ void* Array::begin_write(CeedMemType type, bool keep) {
   const Memory where = ceed_->memory(type);
   void* memory = nullptr;
   if (mirror.bytes() > 0) memory = keep ? mirror.update(where) : mirror.write(where);
+  ceed_->note_loan(type, memory);
   writer_ = true;
   return memory;
 }

@@ -65,9 +65,17 @@ std::string Ceed_private::view() {
 }
 
 Memory Ceed_private::memory(CeedMemType type) const {
-  if (type == CEED_MEM_HOST) return Memory::host;
-  require(context.on_device(), CEED_ERROR_BACKEND, "The backend {} has no device memory", context.backend());
-  return Memory::device;
+  return type == CEED_MEM_DEVICE && context.on_device() ? Memory::device : Memory::host;
+}
+
+Memory Ceed_private::memory_of(CeedMemType type, const void* array) const {
+  require(type == CEED_MEM_HOST || context.on_device() || array == nullptr || lent.contains(array), CEED_ERROR_BACKEND,
+          "The backend {} cannot use an array in device memory", context.backend());
+  return memory(type);
+}
+
+void Ceed_private::note_loan(CeedMemType type, const void* array) {
+  if (type == CEED_MEM_DEVICE && !context.on_device()) lent.insert(array);
 }
 
 void Ceed_private::free_memory(Memory where, void* array) const noexcept {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <sinter/context.hpp>
 #include <string>
 #include <vector>
@@ -11,8 +12,12 @@ struct Ceed_private final : CeedObject_private {
   explicit Ceed_private(sinter::Context backend);
   std::string view() override;
 
-  /// Throws if the backend lacks that memory.
+  /// On a CPU backend, always the host.
   [[nodiscard]] sinter::Memory memory(CeedMemType type) const;
+  /// The same for an array of the caller's. A CPU backend takes only those "device" arrays that it has `lent`: any
+  /// other is likely a GPU's, and would crash it.
+  [[nodiscard]] sinter::Memory memory_of(CeedMemType type, const void* array) const;
+  void note_loan(CeedMemType type, const void* array);
   /// Frees what was given with CEED_OWN_POINTER.
   void free_memory(sinter::Memory where, void* array) const noexcept;
 
@@ -21,6 +26,7 @@ struct Ceed_private final : CeedObject_private {
   /// The last that CeedErrorStore kept, if any.
   std::string error;
   std::vector<std::string> include_folders, defines;
+  std::set<const void*> lent;
   bool is_clang = false;
   /// Those that have no `owner` are free to be lent.
   std::vector<sinter::ceed::Ref<CeedObject>> work_vectors;

@@ -27,7 +27,7 @@ struct Handover {
     std::vector<Entry> entries(count);
     if (count == 0) return entries;
     require(array != nullptr, CEED_ERROR_INCOMPLETE, "An array of {} entries is needed, and NULL was given", count);
-    if (ceed->memory(type) == Memory::host) {
+    if (ceed->memory_of(type, array) == Memory::host) {
       std::memcpy(entries.data(), array, count * sizeof(Entry));
     } else {
       ceed->context.engine().device().copy(entries.data(), array, count * sizeof(Entry), runtime::Copy::to_host);

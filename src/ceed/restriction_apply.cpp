@@ -109,7 +109,8 @@ int CeedElemRestrictionGetMultiplicity(CeedElemRestriction rstr, CeedVector mult
 
 int CeedElemRestrictionGetELayout(CeedElemRestriction rstr, CeedInt layout[3]) {
   return guard(rstr, [&] {
-    require(!rstr->at_points(), CEED_ERROR_MINOR, "The E-vector of a restriction at points has no strides");
+    // The other two strides differ from cell to cell.
+    if (rstr->at_points()) return give_layout(layout, {1, 0, 0});
     const CeedSize nodes = rstr->spec->nodes;
     // As in libCEED, these count whole groups of interleaved cells.
     const bool outermost = rstr->block == 1 && rstr->ceed->context.on_device();
