@@ -60,9 +60,13 @@ class Planner {
 
  private:
   [[nodiscard]] std::string obstacle() const {
+    // Neighbouring nodes add into each other's entries, in no fixed order.
+    const bool ordered = target_.deterministic && target_.is_gpu();
+    const bool diagonal = action_ == Action::diagonal || action_ == Action::block_diagonal;
     for (const auto* fields : {&op_.inputs, &op_.outputs}) {
       for (const Field& field : *fields) {
-        if (field.restriction && !field.restriction->tridiagonal.empty()) {
+        if (field.restriction && !field.restriction->tridiagonal.empty() &&
+            (ordered || (diagonal && field.is_active()))) {
           return fmt::format("field '{}' has a curl-oriented restriction", field.name);
         }
       }
@@ -219,7 +223,7 @@ class Planner {
       assembly.out = assembly.test.route;
       if (action_ == Action::coo) {
         // The runs and batches of a cell each add their part.
-        assembly.out.adds = op_.points.has_value();
+        assembly.out.adds = op_.points.has_value() || assembly.is_turned();
         assembly.first = first;
         first += spec::coo_size(rows, columns);
       } else if (!aim_at_diagonal(kernel, spec::coincidence(rows, columns, action_ == Action::block_diagonal))) {

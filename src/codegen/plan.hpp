@@ -29,6 +29,8 @@ struct Route {
   int scale = 1;
   /// Where the signs come from, if there are any.
   std::shared_ptr<const spec::Restriction> signs;
+
+  [[nodiscard]] bool is_turned() const { return layout && !layout->tridiagonal.empty(); }
 };
 
 enum class Method {
@@ -94,6 +96,8 @@ struct Assembly {
   Route out;
   /// Of this block's COO entries.
   std::int64_t first = 0;
+
+  [[nodiscard]] bool is_turned() const { return test.route.is_turned() || trial.route.is_turned(); }
 };
 
 /// For each pair of a test and a trial row, its class and its kind in the last direction; and each class's other kinds.

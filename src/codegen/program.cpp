@@ -27,8 +27,10 @@ std::string includes(const KernelPlan& kernel) {
       if (field.method == Method::collocated) names.insert("collocated");
       if (field.method == Method::multilinear || field.method == Method::affine) names.insert("linear");
       if (field.method == Method::dense) names.insert("dense");
+      if (field.route.is_turned()) names.insert("tridiagonal");
     }
   }
+  if (kernel.assembly && kernel.assembly->is_turned()) names.insert("tridiagonal");
   return fmt::format("#include <sinter/kernel/{}.hpp>\n", fmt::join(names, ".hpp>\n#include <sinter/kernel/"));
 }
 
@@ -52,9 +54,14 @@ std::string add_assembly(Struct& plan, const KernelPlan& kernel, const Assembly&
       .number("scratch", kernel.scratch);
   plan.type("Test", "TestField").type("Trial", "TrialField");
   if (assembly.sink == Assembly::Sink::entries) {
-    plan.type("Sink",
-              fmt::format("Entries<Test, Trial, {}, Write::{}>", pools.pointer({Binding::Kind::writes, out_array}),
-                          assembly.out.adds ? "add" : "set"));
+    std::string sink =
+        fmt::format("Entries<Test, Trial, {}, Write::{}>", pools.pointer({Binding::Kind::writes, out_array}),
+                    assembly.out.adds ? "add" : "set");
+    if (assembly.is_turned()) {
+      const std::string test = pools.tridiagonal(assembly.test.route), trial = pools.tridiagonal(assembly.trial.route);
+      sink = fmt::format("TurnedEntries<{}, {}, {}>", sink, test, trial);
+    }
+    plan.type("Sink", sink);
   } else {
     plan.type("Sink",
               fmt::format("{}, {}, {}>",

@@ -11,7 +11,7 @@ namespace sinter::codegen {
 
 /// What one of a kernel's pointers is to be.
 struct Binding {
-  enum class Kind { runs, reads, writes, offsets, flips, data, function };
+  enum class Kind { runs, reads, writes, offsets, flips, tridiagonal, data, function };
   Kind kind = Kind::runs;
   int array = 0;
   std::shared_ptr<const spec::Restriction> restriction;

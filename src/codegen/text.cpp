@@ -75,7 +75,13 @@ std::string Pools::array(const Route& route, bool written) {
   const int vector = pointer({written ? Binding::Kind::writes : Binding::Kind::reads, route.array});
   const std::string signs =
       route.signs ? fmt::format(", {}, {}", pointer({Binding::Kind::flips, 0, route.signs}), route.signs->nodes) : "";
-  return fmt::format("Array<{}, {}, Write::{}{}>", where, vector, route.adds ? "add" : "set", signs);
+  const std::string plain = fmt::format("Array<{}, {}, Write::{}{}>", where, vector, route.adds ? "add" : "set", signs);
+  return route.is_turned() ? fmt::format("Turned<{}, {}>", plain, tridiagonal(route)) : plain;
+}
+
+std::string Pools::tridiagonal(const Route& route) {
+  const int slot = route.is_turned() ? pointer({Binding::Kind::tridiagonal, 0, route.layout}) : -1;
+  return fmt::format("Tridiagonal<{}, {}>", slot, route.layout->nodes);
 }
 
 std::string Pools::tables_text() const {

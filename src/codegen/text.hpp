@@ -49,6 +49,7 @@ class Pools {
   /// A symmetry of 1 or -1 is taken on trust.
   std::string line_matrix(const std::vector<double>& entries, int rows, int symmetry);
   std::string array(const Route& route, bool written);
+  std::string tridiagonal(const Route& route);
 
   [[nodiscard]] std::string tables_text() const;
 

@@ -70,6 +70,7 @@ Launch::Launch(Engine& engine, const spec::Operator& op, const codegen::KernelPl
     const auto& restriction = pointers_[i].restriction;
     if (pointers_[i].kind == Binding::Kind::offsets) words_[1 + i] = hold(restriction, restriction->offsets);
     if (pointers_[i].kind == Binding::Kind::flips) words_[1 + i] = hold(restriction, restriction->flipped);
+    if (pointers_[i].kind == Binding::Kind::tridiagonal) words_[1 + i] = hold(restriction, restriction->tridiagonal);
     if (pointers_[i].kind == Binding::Kind::function)
       words_[1 + i] = std::bit_cast<std::uint64_t>(std::get<spec::QFunction>(op.function).pointer);
   }
