@@ -85,7 +85,7 @@ void CeedOperator_private::compile(Action action) {
     std::get<spec::QFunction>(spec.function).header.clear();
     auto replacement = std::make_shared<Operator>(ceed->context, std::move(spec), engine_->passive());
     replacement->prepare(action);
-    engine.fall_back(fmt::format("The QFunction '{}' is called through its pointer. {}", function->name, error.what()));
+    engine.notice(fmt::format("The QFunction '{}' is called through its pointer. {}", function->name, error.what()));
     engine_ = std::move(replacement);
     by_pointer_ = true;
   }
