@@ -9,6 +9,13 @@
 // CeedPragmaSIMD, before the loop over the points, promises that they are independent.
 #ifdef CEED_RUNNING_JIT_PASS
 
+// Sources hide their standard headers from this pass, since GPU compilers know these names without them.
+#if !defined(SINTER_GPU) && !defined(SINTER_GALLERY)
+#include <math.h>
+#include <stddef.h>
+#endif
+typedef int int32_t;
+
 #define CEED_QFUNCTION_HELPER SINTER_POINT static
 #define restrict __restrict__
 #ifdef SINTER_GPU

@@ -1,5 +1,8 @@
 // QFunctions as users write them, for C and C++.
 #include <ceed/types.h>
+#ifndef CEED_RUNNING_JIT_PASS
+#include <math.h>
+#endif
 
 typedef struct {
   double matrix[2][2];
@@ -21,7 +24,7 @@ CEED_QFUNCTION(couple)(void* ctx, const CeedInt Q, const CeedScalar* const* in, 
 CEED_QFUNCTION(load)(void* ctx, const CeedInt Q, const CeedScalar* const* in, CeedScalar* const* out) {
   (void)ctx;
   CeedPragmaSIMD for (CeedInt i = 0; i < Q; i++) {
-    out[0][i] = 2 * in[0][i] * in[1][i];
+    out[0][i] = 2 * fabs(in[0][i]) * in[1][i];
     out[1][i] = 1;
   }
   return 0;
