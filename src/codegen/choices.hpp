@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 
 namespace sinter::codegen {
 
@@ -15,5 +16,8 @@ struct Choices {
   /// On a GPU.
   std::optional<int> cells_a_block, blocks_a_processor;
 };
+
+/// Takes more choices from text such as "collocate=1,cells_a_block=4".
+Choices parse_choices(std::string_view text, Choices choices = {});
 
 }  // namespace sinter::codegen

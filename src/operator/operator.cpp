@@ -1,6 +1,7 @@
 #include "operator/operator.hpp"
 
 #include <array>
+#include <cstdlib>
 #include <optional>
 
 #include "operator/launch.hpp"
@@ -158,6 +159,7 @@ struct Operator::State {
 Operator::Operator(Context context, spec::Operator spec, std::vector<std::shared_ptr<Vector>> passive,
                    codegen::Choices choices)
     : state_(new State{std::move(context), std::move(spec), std::move(passive), choices}) {
+  if (const char* more = std::getenv("SINTER_PLAN")) state_->choices = codegen::parse_choices(more, choices);
   state_->validate();
 }
 

@@ -115,7 +115,7 @@ Operator weak_form(const Integral& integral) {
   form.test = add(out, "test", integral.test, active, usage.writes_value, slopes && usage.writes_gradient);
   check(out.empty() || out[0].components() == model.results, "The physics in {} has {} results, but its output has {}",
         form.physics.data().header, model.results, integral.test.restriction->components);
-  return {integral.name, in, out, form, std::nullopt};
+  return {integral.name, in, out, form, integral.points};
 }
 
 bool reads_state(const Physics& physics, int space_dim) {

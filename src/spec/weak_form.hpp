@@ -28,6 +28,8 @@ struct Integral {
   /// As many components as the physics has results. Degree 0 gives each cell's integral. With no basis, the results
   /// are stored at the points, unweighted.
   Element test;
+  /// In place of the quadrature points. Each then weighs as much as the cell's map stretches there.
+  std::optional<Points> points;
 };
 
 /// The operator, with just the fields that the physics turns out to read and write. It may have no input or no output.

@@ -1,10 +1,12 @@
 add_library(sinter_box STATIC box.cpp)
 target_include_directories(sinter_box PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sinter_box PUBLIC sinter_core sinter_internal)
+target_compile_definitions(sinter_box INTERFACE SINTER_HAS_CUDA=$<TARGET_EXISTS:sinter_cuda>
+  SINTER_HAS_AMD_HIP=$<AND:$<TARGET_EXISTS:sinter_hip>,$<STREQUAL:${SINTER_HIP_PLATFORM},amd>>)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
 add_executable(test_engine support.cpp ${tests})
 set_target_properties(test_engine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(test_engine PRIVATE sinter_box GTest::gtest_main)
+target_link_libraries(test_engine PRIVATE sinter_box GTest::gmock_main)
 gtest_discover_tests(test_engine TEST_FILTER "-*Long*" DISCOVERY_MODE PRE_TEST)
 gtest_discover_tests(test_engine TEST_FILTER "*Long*" DISCOVERY_MODE PRE_TEST PROPERTIES LABELS long)

@@ -1,4 +1,4 @@
-// HIP's headers for NVIDIA before ROCm 7.1 wrap parts of CUDA that release 13 removed. Sinter uses none of those, so
+// Older HIP headers for NVIDIA wrap parts of CUDA that release 13 removed. Sinter uses none of those, so
 // they only have to compile.
 #pragma once
 
@@ -8,11 +8,11 @@
 #include <hip/hip_version.h>
 
 #if CUDA_VERSION >= 13000 && HIP_VERSION < 70100000
-#define clockRate memoryBusWidth
-#define memoryClockRate memoryBusWidth
-#define computeMode memoryBusWidth
-#define kernelExecTimeoutEnabled memoryBusWidth
-#define cooperativeMultiDeviceLaunch cooperativeLaunch
+struct SinterCudaDeviceProp : cudaDeviceProp {
+  int clockRate = 0, memoryClockRate = 0, computeMode = 0, kernelExecTimeoutEnabled = 0,
+      cooperativeMultiDeviceLaunch = 0;
+};
+#define cudaDeviceProp SinterCudaDeviceProp
 #define cudaDevAttrCooperativeMultiDeviceLaunch cudaDevAttrCooperativeLaunch
 #undef cuCtxCreate
 #define cuCtxCreate(...) CUDA_ERROR_NOT_SUPPORTED

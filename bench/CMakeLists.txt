@@ -1,0 +1,10 @@
+add_executable(sinter-bench c_interface.cpp main.cpp own_interface.cpp timing.cpp workload.cpp)
+target_link_libraries(sinter-bench PRIVATE sinter_box ${CMAKE_DL_LIBS})
+# libCEED's CPU backends call the QFunctions as they are compiled here, so they get this machine's best.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(SINTER_BENCH_ARCH native CACHE STRING "The -march of the benchmark's QFunctions")
+  set_source_files_properties(c_interface.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=${SINTER_BENCH_ARCH}")
+endif()
+
+# It fails if its two interfaces disagree.
+add_test(NAME bench.interfaces_agree COMMAND sinter-bench -unknowns 3e3 bp3:2 bp1:1:diagonal:skewed)

@@ -1,0 +1,168 @@
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <map>
+#include <span>
+#include <sstream>
+
+#include "operator/engine.hpp"
+#include "support/check.hpp"
+#include "workload.hpp"
+
+namespace sinter::bench {
+namespace {
+
+constexpr const char* usage = R"(Usage: sinter-bench [options] [problem:degree[:action[:cells]]]...
+
+Times operators on a distorted box through Sinter's own interface and its C interface, and through libCEED if given.
+  problem   bp1 to bp6 (the CEED bake-off operators), or solid (a neo-Hookean Jacobian)
+  action    apply (the default), diagonal or coo
+  cells     hex (the default), tet, or hexes with particles: even or skewed
+
+  -ceed RESOURCE            Sinter's backend; /cpu/self by default
+  -unknowns N               2e6 on a CPU and 1e7 on a GPU by default
+  -libceed PATH             libceed.so, or the folder that libCEED is installed in
+  -libceed_resource A,B     its backends, of which the best counts; by default the one that -ceed names
+  -interfaces own|c|both    which of Sinter's to time
+  -plans 'A;B'              time each case with each of these values of SINTER_PLAN
+)";
+
+const std::vector<std::string> default_cases{"bp1:2", "bp1:4", "bp3:1", "bp3:2",   "bp3:4",
+                                             "bp3:6", "bp5:4", "bp5:7", "solid:2", "solid:3"};
+
+std::vector<std::string> split(const std::string& text, char separator) {
+  std::vector<std::string> parts;
+  std::istringstream stream(text + separator);
+  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
+  return parts;
+}
+
+struct Timing {
+  double seconds = NAN, checksum = NAN;
+};
+
+Timing time(const Context& context, Contender* contender) {
+  if (contender == nullptr) return {};
+  contender->rebuild();
+  const double time = seconds(context, [&] { contender->run(); });
+  return {time, contender->checksum()};
+}
+
+std::string cell(double value, int width, int digits) {
+  return std::isnan(value) ? fmt::format("{:>{}}", "-", width) : fmt::format("{:{}.{}f}", value, width, digits);
+}
+
+/// The least time for the vectors, the offsets, the geometry or stored numbers, and the basis.
+double floor_seconds(const Workload& w, const Ceilings& ceilings, bool stored, double flops) {
+  const int numbers = std::array{1, 6, 17}.at(static_cast<int>(w.equation));
+  const double geometry =
+      stored ? 8.0 * numbers * w.points() : 8.0 * w.coordinates.size() + 4.0 * w.map.restriction->offsets.size();
+  const double vectors =
+      w.result_size() + (w.action == spec::Action::apply ? w.unknowns() : 0) + std::ssize(w.positions);
+  const double bytes = 8 * vectors + 4.0 * w.field.restriction->offsets.size() + geometry;
+  return std::max(bytes / ceilings.bytes_a_second, flops / ceilings.flops_a_second);
+}
+
+class Benchmark {
+ public:
+  explicit Benchmark(std::map<std::string, std::string> options)
+      : options_(std::move(options)),
+        context_(options_["-ceed"] + ":no_fallback"),
+        ceilings_(measure_ceilings(context_)) {
+    const std::string& interfaces = options_["-interfaces"];
+    check(interfaces == "own" || interfaces == "c" || interfaces == "both", "-interfaces is own, c or both, not '{}'",
+          interfaces);
+    if (interfaces != "own") own_c_ = open_ceed_library("", options_["-ceed"] + ":no_fallback");
+    fmt::print("{} on {}: {:.0f} GB/s, {:.0f} GFLOP/s\n", context_.backend(), context_.engine().device().name(),
+               ceilings_.bytes_a_second / 1e9, ceilings_.flops_a_second / 1e9);
+    if (!options_["-libceed"].empty()) {
+      const std::string resources = options_[options_["-libceed_resource"].empty() ? "-ceed" : "-libceed_resource"];
+      for (const std::string& resource : split(resources, ','))
+        peers_.push_back(open_ceed_library(options_["-libceed"], resource));
+      fmt::print("libCEED {} on {}\n", version(*peers_[0]), resources);
+    }
+    fmt::print("{:24}{:>10} |{:>10}{:>7}{:>7} |{:>10}{:>7}{:>7} |{:>11} | checksum\n", "case", "unknowns", "own ms",
+               "ratio", "floor", "C ms", "ratio", "floor", "libCEED ms");
+  }
+
+  /// Whether the results agree.
+  bool run(const std::string& name) {
+    const std::string& size = options_["-unknowns"];
+    char* end = nullptr;
+    const double unknowns = size.empty() ? (context_.on_device() ? 1e7 : 2e6) : std::strtod(size.c_str(), &end);
+    check((end == nullptr || *end == '\0') && unknowns >= 1 && unknowns <= 2e9, "-unknowns is from 1 to 2e9, not '{}'",
+          size);
+    const Workload workload(name, unknowns);
+    std::vector<double> checksums;
+    double best = NAN;
+    for (const auto& peer : peers_) {
+      const Timing timing = time(context_, through_c_interface(peer, workload).get());
+      best = std::fmin(best, timing.seconds);
+      checksums.push_back(timing.checksum);
+    }
+    const auto own = options_["-interfaces"] == "c" ? nullptr : through_own_interface(context_, workload);
+    const auto c = own_c_ ? through_c_interface(own_c_, workload) : nullptr;
+    for (const std::string& plan : split(options_["-plans"], ';')) {
+      if (!options_["-plans"].empty()) setenv("SINTER_PLAN", plan.c_str(), 1);
+      std::string row = fmt::format("{:24}{:10}", name, workload.unknowns());
+      for (Contender* contender : {own.get(), c.get()}) {
+        const Timing timing = time(context_, contender);
+        const double floor =
+            floor_seconds(workload, ceilings_, contender == c.get(), contender != nullptr ? contender->flops() : 0);
+        row += " |" + cell(1e3 * timing.seconds, 10, 4) + cell(best / timing.seconds, 7, 2) +
+               cell(floor / timing.seconds, 7, 2);
+        if (contender != nullptr) checksums.push_back(timing.checksum);
+      }
+      fmt::print("{} |{} | {:.11e} {}\n", row, cell(1e3 * best, 11, 4), checksums.empty() ? NAN : checksums.back(),
+                 plan);
+      std::fflush(stdout);
+    }
+    const bool agree =
+        std::ranges::all_of(checksums, [&](double sum) { return std::abs(sum / checksums[0] - 1) < 1e-9; });
+    if (!agree) fmt::print(stderr, "The results of {} differ.\n", name);
+    return agree;
+  }
+
+ private:
+  std::map<std::string, std::string> options_;
+  Context context_;
+  Ceilings ceilings_;
+  std::shared_ptr<CeedLibrary> own_c_;
+  std::vector<std::shared_ptr<CeedLibrary>> peers_;
+};
+
+int run(std::span<char*> words) {
+  std::map<std::string, std::string> options{{"-ceed", "/cpu/self"},    {"-unknowns", ""},       {"-libceed", ""},
+                                             {"-libceed_resource", ""}, {"-interfaces", "both"}, {"-plans", ""}};
+  std::vector<std::string> cases;
+  for (std::size_t i = 1; i < words.size(); i++) {
+    const std::string word = words[i];
+    if (word == "-help") {
+      fmt::print("{}", usage);
+      return 0;
+    }
+    if (word.starts_with('-')) {
+      check(options.contains(word) && i + 1 < words.size(), "{} is not an option with its value. -help lists them.",
+            word);
+      options[word] = words[++i];
+    } else {
+      cases.push_back(word);
+    }
+  }
+  Benchmark benchmark(options);
+  bool agree = true;
+  for (const std::string& name : cases.empty() ? default_cases : cases) agree = benchmark.run(name) && agree;
+  return agree ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace sinter::bench
+
+int main(int count, char** words) {
+  try {
+    return sinter::bench::run({words, static_cast<std::size_t>(count)});
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "sinter-bench: {}\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,70 @@
+#include "gpu_compile.hpp"
+
+#include <gmock/gmock.h>
+
+#include <sinter/physics/diffusion.hpp>
+
+#include "fields.hpp"
+#include "test_physics.hpp"
+
+namespace sinter::testing {
+namespace {
+
+using enum Action;
+
+const Physics poisson(physics::Diffusion(), {1.0, 0.0, Formula("x*y")});
+const Physics varying(physics::Diffusion(), {Formula("2 + sin(x*y*z)"), 1.0, 1.0});
+
+TEST_P(GpuCompilation, PoissonDoesNotSpill) {
+  for (int degree = 1; degree <= 8; degree++) {
+    SCOPED_TRACE(degree);
+    const spec::Operator op = on_box({}, poisson, degree, 1, degree + 2).spec;
+    EXPECT_EQ(compile(op, apply), 0);
+    if (degree % 4 == 0) {
+      EXPECT_EQ(compile(op, diagonal), 0);
+    }
+  }
+  EXPECT_EQ(compile(on_box({}, poisson, 1, 1, 2).spec, coo), 0);
+  EXPECT_EQ(compile(on_box({}, poisson, 8, 1, 9, 1, false).spec, apply), 0);
+}
+
+TEST_P(GpuCompilation, LongPoissonDoesNotSpill) {
+  for (int degree = 1; degree <= 8; degree++) {
+    for (const int extra : {0, 1}) {
+      for (const Physics& physics : {poisson, varying}) {
+        SCOPED_TRACE(std::to_string(degree) + " with " + std::to_string(extra) + " more points");
+        const spec::Operator op = on_box({}, physics, degree, 1, degree + 1 + extra).spec;
+        for (const Action action : {apply, diagonal, coo})
+          EXPECT_EQ(compile(op, action), 0) << static_cast<int>(action);
+        EXPECT_EQ(compile(on_box({}, physics, degree, 1, degree + 1 + extra, 1, false).spec, apply), 0);
+      }
+    }
+  }
+}
+
+TEST_P(GpuCompilation, EveryKindOfKernelCompiles) {
+  const Box tetrahedra{Shape::tetrahedron};
+  const spec::Operator dense = on_box(tetrahedra, varying, 2, 1, 3, 2).spec;
+  for (const Action action : {apply, coo}) compile(dense, action, true);
+  compile(on_box({Shape::quadrilateral}, Nonlinear(), 2, 1, 3).spec, transpose);
+  for (const Box& box : {Box(), tetrahedra}) {
+    Problem problem = on_box(box, poisson, 2, 1, 1);
+    move_to_points(problem, box, 5);
+    mix(problem);
+    compile(problem.spec, apply);
+    compile(problem.spec, is_tensor(box.shape) ? coo : diagonal);
+  }
+  for (const std::string name : {"entrywise_kernel", "ordered_sum"})
+    compile({"#include <sinter/kernel/gpu/" + name + ".hpp>\n"});
+}
+
+INSTANTIATE_TEST_SUITE_P(Kernels, GpuCompilation, architectures(), [](const auto& test) { return test.param; });
+
+TEST(GpuCompiler, RefusesAnUnknownAmdArchitecture) {
+  if (!SINTER_HAS_AMD_HIP) GTEST_SKIP() << "this build has no hipRTC for AMD";
+  EXPECT_THAT([] { runtime::open_gpu_compiler("hip", "gfx9999:xnack-"); },
+              ::testing::ThrowsMessage<Error>(::testing::HasSubstr("gfx9999")));
+}
+
+}  // namespace
+}  // namespace sinter::testing

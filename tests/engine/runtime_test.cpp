@@ -1,0 +1,171 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+#include <thread>
+
+#include "fields.hpp"
+#include "operator/engine.hpp"
+#include "runtime/files.hpp"
+
+namespace sinter::testing {
+namespace {
+
+namespace fs = std::filesystem;
+using runtime::Cache;
+using runtime::TemporaryFolder;
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+/// Sets a variable of the environment for a while.
+class Variable {
+ public:
+  Variable(const char* name, const std::string& value) : name_(name) {
+    if (const char* old = std::getenv(name)) before_ = old;
+    setenv(name, value.c_str(), 1);
+  }
+  Variable(const Variable&) = delete;
+  Variable& operator=(const Variable&) = delete;
+  ~Variable() { before_ ? setenv(name_, before_->c_str(), 1) : unsetenv(name_); }
+
+ private:
+  const char* name_;
+  std::optional<std::string> before_;
+};
+
+/// What the QFunction F of a header makes of the number 2.
+double call(const Context& context, const fs::path& header) {
+  const auto one =
+      std::make_shared<spec::Restriction>(spec::Restriction{.cells = 1, .nodes = 1, .size = 1, .offsets = {0}});
+  const spec::Field field{"u", spec::Eval::none, one};
+  return result(*Problem{{"user", {field}, {field}, spec::QFunction{nullptr, header, "F"}}}.make(context),
+                Action::apply, {2.0})[0];
+}
+
+std::string function(const std::string& expression) {
+  return "CEED_QFUNCTION(F)(void*, CeedInt Q, const CeedScalar* const* in, CeedScalar* const* out) {\n"
+         "  for (int q = 0; q < Q; q++) out[0][q] = " +
+         expression + ";\n  return 0;\n}\n";
+}
+
+TEST(Compilation, TakesHeadersAsPeopleWriteThemAndFollowsTheirChanges) {
+  const TemporaryFolder folder;
+  const Variable cache("SINTER_CACHE_DIR", folder.path() / "cache");
+  fs::create_directory(folder.path() / "a folder");
+  const auto helper = [&](int factor) {
+    return folder.add("helper.h",
+                      fmt::format("\xEF\xBB\xBF#pragma once\r\ninline double Factor() {{ return {}; }}\r\n", factor));
+  };
+  const auto header =
+      folder.add("a folder/physics.h",
+                 "#include <math.h>\n#if 0\n#include \"../helper.h\"\n#include \"absent.h\"\n#endif\n"
+                 "/*\n#include \"absent.h\"\n*/\n # include \"../helper.h\"\n#include \"../a folder/../helper.h\"\n" +
+                     function("Factor() * sqrt(8 * in[0][q])"));
+  for (const Context& first : backends()) {
+    helper(3);
+    EXPECT_NEAR(call(first, header), 12, 1e-14);
+    const Context second(first.backend()), third(first.backend());
+    EXPECT_NEAR(call(second, header), 12, 1e-14);
+    helper(5);
+    EXPECT_NEAR(call(third, header), 20, 1e-14);
+    EXPECT_EQ((std::array{first.compilations(), second.compilations(), third.compilations()}),
+              (std::array<std::int64_t, 3>{1, 0, 1}));
+  }
+}
+
+TEST(Compilation, ErrorsNameTheFileAndLineAndNeverFallBack) {
+  const TemporaryFolder folder;
+  std::ignore = folder.add("empty.h", "\n\n\n");
+  const auto wrong =
+      folder.add("wrong.h", "#if 0\n#include \"empty.h\"\n#endif\n#include \"empty.h\"\n" + function("undeclared"));
+  const auto lacking = folder.add("lacking.h", "#include \"nowhere.h\"\n" + function("1"));
+  for (const Context& strict : backends()) {
+    const Context context(strict.backend());
+    EXPECT_THAT([&] { call(context, wrong); },
+                ThrowsMessage<Error>(AllOf(::testing::ContainsRegex("wrong.h[:(]6"), HasSubstr("undeclared"))));
+    EXPECT_THAT([&] { call(context, lacking); }, ThrowsMessage<Error>(HasSubstr("cannot find the header nowhere.h")));
+    EXPECT_EQ(context.fallbacks(), 0);
+  }
+}
+
+TEST(Compilation, AMissingHostCompilerIsNamed) {
+  const Variable compiler("SINTER_CXX", "no-such-compiler");
+  EXPECT_THAT([] { call(Context(), "any.h"); },
+              ThrowsMessage<Error>(AllOf(HasSubstr("no-such-compiler"), HasSubstr("SINTER_CXX"))));
+}
+
+TEST(Cache, MissesWhatIsDamaged) {
+  const TemporaryFolder folder;
+  const Cache cache(folder.path() / "cache");
+  for (const std::string damage : {"", "short", "a checksum that is wrong, then a binary"}) {
+    ASSERT_TRUE(cache.store("key", "binary"));
+    EXPECT_EQ(cache.find("key"), "binary");
+    ASSERT_TRUE(runtime::write_file(*fs::directory_iterator(cache.folder()), damage));
+    EXPECT_EQ(cache.find("key"), std::nullopt);
+  }
+}
+
+TEST(Cache, IsPrivateAndBounded) {
+  const TemporaryFolder folder;
+  const Cache cache(folder.path() / "cache", 3500);
+  for (int i = 0; i < 10; i++) cache.store(std::to_string(i), std::string(1000, 'x'));
+  EXPECT_EQ(std::distance(fs::directory_iterator(cache.folder()), {}), 3);
+  EXPECT_EQ(fs::status(cache.folder()).permissions(), fs::perms::owner_all);
+  ASSERT_TRUE(cache.store("key", "binary"));
+  fs::permissions(cache.folder(), fs::perms::all);
+  EXPECT_EQ(cache.find("key"), std::nullopt);
+}
+
+TEST(Cache, EightWritersAtOnceShowOnlyWholeEntries) {
+  const TemporaryFolder folder;
+  const Cache cache(folder.path());
+  const std::string binary(200000, 'x');
+  std::vector<std::jthread> writers;
+  writers.reserve(8);
+  for (int i = 0; i < 8; i++) {
+    writers.emplace_back([&] {
+      for (int round = 0; round < 20; round++) EXPECT_TRUE(cache.store("key", binary) && cache.find("key") == binary);
+    });
+  }
+}
+
+TEST(Cache, AFolderThatCannotBeWrittenOnlyGivesANotice) {
+  const TemporaryFolder folder;
+  const Variable cache("SINTER_CACHE_DIR", folder.add("file", "") / "cache");
+  const Context context("/gpu/emulator");
+  std::string notice;
+  context.on_notice([&](const std::string& text) { notice = text; });
+  EXPECT_NEAR(call(context, folder.add("physics.h", function("7"))), 7, 1e-14);
+  EXPECT_THAT(notice, HasSubstr("not cached"));
+}
+
+TEST(Backend, NamesMapToTheNearest) {
+  EXPECT_EQ(Context("/cpu/self/avx/blocked").backend(), "/cpu/self/gen");
+  EXPECT_EQ(Context("/CPU/Self/ref/serial:deterministic").backend(), "/cpu/self/ref");
+  const Resource cuda("/gpu/cuda/shared:device_id=3:deterministic");
+  EXPECT_EQ(std::tuple(cuda.name, cuda.device_id, cuda.deterministic), std::tuple("/gpu/cuda/gen", 3, true));
+  EXPECT_THAT([] { Resource("/gpu/cuda/gne"); }, ThrowsMessage<Error>(HasSubstr("Did you mean '/gpu/cuda/gen'?")));
+  EXPECT_THAT([] { Resource("/cpu/self:determinstic"); },
+              ThrowsMessage<Error>(HasSubstr("Did you mean 'deterministic'?")));
+  EXPECT_THAT([] { Resource("/gpu/cuda:device_id=x"); }, ThrowsMessage<Error>(HasSubstr("whole number")));
+}
+
+TEST(Backend, AnAbsentDeviceIsAClearError) {
+  EXPECT_THAT([] { Context("/gpu/cuda/gen:device_id=99"); },
+              ThrowsMessage<Error>(::testing::ContainsRegex("no CUDA d|no cuda backend|CUDA failed in cuInit")));
+  EXPECT_THAT([] { Context("/gpu/hip/gen:device_id=99"); },
+              ThrowsMessage<Error>(::testing::ContainsRegex("no HIP device|hip backend")));
+}
+
+TEST(Backend, RunningOutOfMemoryIsAClearErrorAndWorkGoesOn) {
+  for (const Context& context : backends()) {
+    Vector huge(context, std::int64_t{1} << 44), small(context, 3);
+    EXPECT_THAT([&] { huge.zero(); }, ThrowsMessage<Error>(HasSubstr("Out of memory")));
+    small.zero();
+    EXPECT_EQ(values_of(small), Values(3));
+  }
+}
+
+}  // namespace
+}  // namespace sinter::testing
