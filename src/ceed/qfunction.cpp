@@ -161,6 +161,7 @@ int CeedQFunctionApply(CeedQFunction qf, CeedInt Q, CeedVector* u, CeedVector* v
     qf->frozen = true;
     std::vector<const double*> in;
     std::vector<double*> out;
+    in.reserve(qf->inputs.size());
     for (CeedQFunctionField field : qf->inputs) {
       in.push_back(for_reading(u[in.size()], CeedSize{Q} * field->size, field->name).read(Memory::host));
     }

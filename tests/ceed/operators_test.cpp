@@ -163,6 +163,27 @@ TEST_F(CeedOperators, FastDiagonalizationInvertsOneCellsMass) {
   expect_near(apply(own(inverse), apply(op, wave(space.size))), wave(space.size));
 }
 
+TEST_F(CeedOperators, CurlOrientedRestrictionsAreFused) {
+  std::vector<int> offsets(3 * cells);
+  std::vector<CeedInt8> matrices(9 * cells);
+  for (int i = 0; i < std::ssize(offsets); i++) offsets[i] = 2 * (i - i / 3);
+  for (int i = 0; i < std::ssize(matrices); i++) matrices[i] = static_cast<CeedInt8>(i * i % 7 - 2);
+  const auto results = [&] {
+    Line space = line(2);
+    space.restriction =
+        make<CeedElemRestriction>(CeedElemRestrictionCreateCurlOriented, ceed, cells, 3, 2, 1, space.size,
+                                  CEED_MEM_HOST, CEED_COPY_VALUES, offsets.data(), matrices.data());
+    CeedOperator op = coupled(space);
+    CeedVector sparse = empty(36 * cells);
+    EXPECT_EQ(CeedOperatorLinearAssemble(op, sparse), 0) << error();
+    return std::array{apply(op, wave(space.size)), values(sparse)};
+  };
+  const auto fused = results();
+  open("/cpu/self/ref");
+  const auto plain = results();
+  for (const int i : {0, 1}) expect_near(fused[i], plain[i], 1e-12);
+}
+
 TEST_F(CeedOperators, PointsCanBeReplaced) {
   CeedOperator op = coupled(line(1, 2), {{{1, 0}, {0, 2}}}, couple_loc, true);
   const auto place = [&](const std::vector<int>& offsets, const Values& coordinates) {
