@@ -99,7 +99,7 @@ TEST(Operator, VectorBasesFromTables) {
     mix(made);
     return made;
   };
-  // The same signs as a tridiagonal matrix have no kernel.
+  // With the same signs as a tridiagonal matrix, the diagonal has no kernel.
   Restriction turned = edges;
   turned.flipped.clear();
   for (const int flip : edges.flipped)
@@ -111,7 +111,7 @@ TEST(Operator, VectorBasesFromTables) {
     lenient.on_notice([&](const std::string& text) { notices.push_back(text); });
     const auto op = problem(turned).make(lenient);
     for (int run = 0; run < 2; run++)
-      EXPECT_LT(relative_error(result(*op, apply), result(*problem(edges).make(context), apply)), 1e-12);
+      EXPECT_LT(relative_error(result(*op, diagonal), result(*problem(edges).make(context), diagonal)), 1e-12);
     EXPECT_EQ(lenient.fallbacks(), 1);
     EXPECT_THAT(notices, ::testing::ElementsAre(HasSubstr("curl-oriented")));
   }
