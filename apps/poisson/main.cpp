@@ -42,7 +42,7 @@ class Run {
     call(KSPCreate(PETSC_COMM_WORLD, ksp_.out()));
     PC pc = nullptr;
     call(KSPGetPC(ksp_, &pc));
-    call(PCSetType(pc, PCJACOBI));
+    call(PCSetType(pc, "pmg"));
     call(KSPSetType(ksp_, KSPCG));
     call(KSPSetTolerances(ksp_, 1e-10, PETSC_CURRENT, PETSC_CURRENT, 50000));
     call(KSPSetFromOptions(ksp_));

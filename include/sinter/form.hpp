@@ -38,7 +38,7 @@ class Form {
   [[nodiscard]] Mat jacobian() const;
 
   /// Sets a solver's operators: the Jacobian, and an assembled copy, with its null spaces, if the preconditioner needs
-  /// one. So choose the preconditioner first; the default is -pc_type, or else Jacobi.
+  /// one. So choose the preconditioner first; the default is -pc_type, or else "pmg".
   void attach(KSP ksp);
   /// Likewise, and sets the function and the Jacobian. The SNES keeps the form alive.
   void attach(SNES snes);

@@ -28,7 +28,10 @@ need_meshes() {
 test_shared_mesh() {
   need_meshes
   read -r dofs volume energy tolerance <<<"${answers[$1]}"
-  app poisson "$2" -dm_plex_filename "$meshes/$1.msh" -degree 2 -q_extra 1 -source 1 -bc_dirichlet boundary \
+  # Multigrid compiles more kernels for each kind of geometry, so only straight hexahedra and quadrilaterals use it.
+  local type=jacobi
+  [[ $1 != hex_* && $1 != quad_* ]] || type=pmg
+  app poisson "$2" -dm_plex_filename "$meshes/$1.msh" -pc_type "$type" -degree 2 -q_extra 1 -source 1 -bc_dirichlet boundary \
     -expect_dofs "$dofs,0" -expect_volume "$volume,1e-9" -expect_energy "$energy,$tolerance" -expect_fallbacks 0,0
 }
 
@@ -39,10 +42,10 @@ test_shared_refined() {
   for name in hex27_cylinder tet10_cylinder quad9_nafems_le1; do
     read -r _ volume _ <<<"${answers[$name]}"
     app poisson 2 -dm_plex_filename "$meshes/$name.msh" -dm_refine 1 -degree 2 -q_extra 1 -source 1 \
-      -bc_dirichlet boundary -expect_volume "$volume,1e-9"
+      -bc_dirichlet boundary -pc_type jacobi -expect_volume "$volume,1e-9"
   done
   app poisson 2 -dm_plex_filename "$meshes/tri_periodic_square.msh" -dm_refine 1 -degree 2 -reaction 1 -source 1 -exact 1 \
-    -expect_dofs 1440,0 -expect_volume 100,1e-9 -expect_max_l2_error 1e-7
+    -pc_type jacobi -expect_dofs 1440,0 -expect_volume 100,1e-9 -expect_max_l2_error 1e-7
 }
 
 # refused RANKS PATTERN OPTION...: the run fails, and says so once.
@@ -95,14 +98,14 @@ test_second_run() {
   export SINTER_CACHE_DIR=$PWD/cache
   local options=(-dm_plex_dim 1 -degree 1 -source 1 -bc_dirichlet boundary -report report.json)
   app poisson 2 "${options[@]}" -conductivity 2
-  # The residual, the Jacobian, its diagonal and the norms: each once, not once a rank.
+  # The residual, the Jacobian, its entries and the norms: each once, not once a rank.
   grep -E '"compilations": [1-4],' report.json
   app poisson 2 "${options[@]}" -conductivity 3 -expect_compilations 0,0
 }
 
 test_preconditioners() {
   local type
-  for type in none jacobi pbjacobi gamg lu cholesky ilu icc bjacobi; do
+  for type in pmg none jacobi pbjacobi gamg lu cholesky ilu icc bjacobi; do
     app poisson "$1" -options_file "$data/yaml/poisson/wall.yaml" -dm_refine 3 -pc_type "$type"
   done
 }

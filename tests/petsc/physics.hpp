@@ -36,6 +36,23 @@ struct Reaction {
   }
 };
 
+/// Linear elasticity at a Poisson's ratio of 0.3, with the coefficients {weight, springs}. Weight pulls along the last
+/// axis.
+struct Hooke {
+  static constexpr const char* header = "tests/petsc/physics.hpp";
+  static constexpr int components = sinter::per_dimension;
+  static constexpr bool symmetric = true;
+  double mu = 1;
+
+  template <class T, int dim>
+  SINTER_POINT Flux<T, dim, dim> operator()(const State<T, dim, dim>& u, const Site<T, dim>& at) const {
+    Flux<T, dim, dim> flux{.value = at.coefficient[1] * u.value, .gradient = mu * (u.gradient + transpose(u.gradient))};
+    for (int i = 0; i < dim; i++) flux.gradient[i][i] = flux.gradient[i][i] + 1.5 * mu * trace(u.gradient);
+    flux.value[dim - 1] = flux.value[dim - 1] + at.coefficient[0];
+    return flux;
+  }
+};
+
 /// The integrands x . n and 1.
 struct Outflow {
   static constexpr const char* header = "tests/petsc/physics.hpp";

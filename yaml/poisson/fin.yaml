@@ -2,6 +2,7 @@
 dm_plex_dim: 1
 dm_plex_box_faces: 5
 degree: 8
+pc_type: lu
 
 reaction: 4
 exact: exp(-2*x)

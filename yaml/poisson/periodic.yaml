@@ -6,6 +6,7 @@ dm_plex:
   box_bd: [periodic, periodic]
 dm_refine: 1
 degree: 4
+pc_pmg_degrees: 1
 
 exact: sin(2*pi*x) * cos(2*pi*y)
 source: 8 * pi^2 * sin(2*pi*x) * cos(2*pi*y)

@@ -12,6 +12,7 @@
 #include "petsc/app/petsc_options.hpp"
 #include "petsc/app/report.hpp"
 #include "petsc/call.hpp"
+#include "petsc/multigrid/pmg.hpp"
 #include "support/check.hpp"
 
 namespace sinter {
@@ -71,6 +72,7 @@ void start_petsc(Session& session, std::span<char*> arguments) {
   session.arguments.push_back(nullptr);
   char** pointer = session.arguments.data();
   call(PetscInitialize(&count, &pointer, nullptr, nullptr));
+  petsc::register_pmg();
   // PETSc's handler would treat `-help | head` as a crash.
   std::signal(SIGPIPE, SIG_DFL);
   app::merge_with_petsc(settings);

@@ -28,6 +28,12 @@ class Jacobian : public Shell {
     take_operators();
   }
 
+  /// Becomes the same Jacobian as `fine`, which is on the same mesh and must outlive this one's use.
+  void follow(const Jacobian& fine) {
+    terms_.follow(fine.terms_);
+    take_operators();
+  }
+
  private:
   void take_operators() {
     const bool symmetric =

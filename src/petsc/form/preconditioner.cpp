@@ -5,6 +5,7 @@
 #include <string>
 
 #include "petsc/call.hpp"
+#include "petsc/multigrid/pmg.hpp"
 
 namespace sinter::petsc {
 namespace {
@@ -14,7 +15,7 @@ std::string type_of(PC pc) {
   call(PCGetType(pc, &type));
   if (type != nullptr) return type;
   const char* prefix = nullptr;
-  std::array<char, 256> name{PCJACOBI};
+  std::array<char, 256> name{"pmg"};
   call(PCGetOptionsPrefix(pc, &prefix));
   call(PetscOptionsGetString(nullptr, prefix, "-pc_type", name.data(), name.size(), nullptr));
   call(PCSetType(pc, name.data()));
@@ -50,7 +51,7 @@ bool settle_preconditioner(KSP ksp, Mat sparse) {
       call(PCSetType(pc, PCBJACOBI));
     }
   }
-  constexpr std::array matrix_free{PCNONE, PCPBJACOBI, PCSHELL, PCMAT, "pmg"};
+  constexpr std::array matrix_free{PCNONE, PCPBJACOBI, PCSHELL, PCMAT, pmg_type};
   return std::ranges::find(matrix_free, type) == matrix_free.end();
 }
 

@@ -18,6 +18,7 @@ void Terms::set(std::size_t number, const Term& term) {
   check(results == space_->options.components, "the physics of {} gives {} components, but the space has {}",
         term.physics.data().header, results, space_->options.components);
   const std::span<Patch> patches = space_->patches(term.region);
+  const std::span<Patch> state_patches = state_space_->patches(term.region);
   const bool reads_state = tangent_ && spec::reads_state(term.physics, space_->mesh->space_dim);
   if (reads_state && !state_) {
     state_ = std::make_shared<Vector>(space_->context, space_->numbering.size);
@@ -38,7 +39,7 @@ void Terms::set(std::size_t number, const Term& term) {
                            .time = space_->time(),
                            .coordinates = patches[i].geometry,
                            .trial = field,
-                           .state = patches[i].local,
+                           .state = state_on(patches[i], state_patches[i]),
                            .test = field});
       if (spec.outputs.empty() || (tangent_ && std::ranges::none_of(spec.inputs, &spec::Field::is_active))) {
         operators[i] = nullptr;
@@ -53,11 +54,29 @@ void Terms::set(std::size_t number, const Term& term) {
   if (number == list_.size()) {
     list_.push_back(term);
     times_.emplace_back();
+    versions_.emplace_back();
     operators_.emplace_back();
   }
   list_[number].physics = term.physics;
   times_[number] = space_->time();
+  versions_[number]++;
   operators_[number] = std::move(operators);
+}
+
+spec::Element Terms::state_on(const Patch& patch, const Patch& of_state) const {
+  if (state_space_ == space_) return patch.local;
+  return {of_state.local.restriction, space_->basis(patch.shape, state_space_->options.degree)};
+}
+
+void Terms::follow(const Terms& fine) {
+  state_space_ = fine.space_;
+  state_ = fine.state_;
+  for (std::size_t number = 0; number < fine.list_.size(); number++) {
+    if (number < list_.size() && versions_[number] == fine.versions_[number]) continue;
+    if (space_->time() != fine.times_[number]) space_->set_time(fine.times_[number]);
+    set(number, fine.list_[number]);
+    versions_[number] = fine.versions_[number];
+  }
 }
 
 void Terms::follow_time() {

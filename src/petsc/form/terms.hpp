@@ -27,16 +27,23 @@ class Terms {
   void set(std::size_t number, const Term& term);
   /// Takes up the space's time.
   void follow_time();
+  /// Takes up the terms of a space of higher degree that have changed, and reads its state as it is.
+  void follow(const Terms& fine);
   /// The operators on the inner or on the outer patches, without those that are zero.
   [[nodiscard]] Composite composite(bool outer) const;
   /// The local vector that the tangents are taken at; null while all are linear.
   [[nodiscard]] Vector* state() const { return state_.get(); }
 
  private:
-  std::shared_ptr<Discretization> space_;
+  /// A patch's nodes in the state, with their functions at the patch's points.
+  [[nodiscard]] spec::Element state_on(const Patch& patch, const Patch& of_state) const;
+
+  std::shared_ptr<Discretization> space_, state_space_ = space_;
   bool tangent_;
   std::vector<Term> list_;
   std::vector<double> times_;
+  /// Counts the changes to each term.
+  std::vector<std::int64_t> versions_;
   /// [term][patch]; null for one that is zero.
   std::vector<std::vector<std::shared_ptr<Operator>>> operators_;
   std::shared_ptr<Vector> state_;

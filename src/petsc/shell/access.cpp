@@ -61,6 +61,8 @@ Access::Access(Vector& vector, Vec source, Mode mode)
     const double* array = nullptr;
     call(with_type_ ? VecGetArrayReadAndMemType(source, &array, &place_.type) : VecGetArrayRead(source, &array));
     array_ = const_cast<double*>(array);  // NOLINT(cppcoreguidelines-pro-type-const-cast): it is only read
+  } else if (mode == Mode::update) {
+    call(with_type_ ? VecGetArrayAndMemType(source, &array_, &place_.type) : VecGetArray(source, &array_));
   } else {
     call(with_type_ ? VecGetArrayWriteAndMemType(source, &array_, &place_.type) : VecGetArrayWrite(source, &array_));
   }
@@ -88,6 +90,8 @@ void Access::close() {
   if (mode_ == Mode::read) {
     const double* array = array_;
     call(with_type_ ? VecRestoreArrayReadAndMemType(source, &array) : VecRestoreArrayRead(source, &array));
+  } else if (mode_ == Mode::update) {
+    call(with_type_ ? VecRestoreArrayAndMemType(source, &array_) : VecRestoreArray(source, &array_));
   } else {
     call(with_type_ ? VecRestoreArrayWriteAndMemType(source, &array_) : VecRestoreArrayWrite(source, &array_));
   }
@@ -111,7 +115,7 @@ void Scatter::push(Place place, Vector& leaves, Vector& roots, MPI_Op op) const 
 
 Event::Event(Kind kind) {
   static constexpr std::array names{"SinterSpace",    "SinterResidual", "SinterIntegrate", "SinterMult",
-                                    "SinterDiagonal", "SinterAssemble", "SinterOutput"};
+                                    "SinterDiagonal", "SinterAssemble", "SinterOutput",    "SinterTransfer"};
   static std::array<PetscLogEvent, names.size()> events{};
   static bool registered = false;
   if (!registered) {

@@ -21,7 +21,7 @@ void prefer_device_types(const Context& context, DM dm);
 /// then queued on PETSc's stream.
 class Access {
  public:
-  enum class Mode { read, overwrite };
+  enum class Mode { read, overwrite, update };
 
   Access(Vector& vector, Vec source, Mode mode);
   Access(const Access&) = delete;
@@ -74,7 +74,7 @@ class Scatter {
 /// Times work as an event of -log_view.
 class Event {
  public:
-  enum class Kind { space, residual, integrate, mult, diagonal, assemble, output };
+  enum class Kind { space, residual, integrate, mult, diagonal, assemble, output, transfer };
 
   explicit Event(Kind kind);
   Event(const Event&) = delete;

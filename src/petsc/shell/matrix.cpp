@@ -1,6 +1,7 @@
 // A Shell as PETSc's MatShell.
 #include <petsc/private/matimpl.h>
 
+#include "petsc/multigrid/pmg.hpp"
 #include "petsc/shell/shell.hpp"
 
 namespace sinter::petsc {
@@ -30,7 +31,14 @@ Shell& shell_of(Mat matrix) {
 }
 
 PetscErrorCode mult(Mat matrix, Vec x, Vec y) {
-  return guard([&] { shell_of(matrix).run(Action::apply, x, y); });
+  return guard([&] {
+    // PCMG starts each smoothing on the way down with a product of a vector that it has just zeroed.
+    PetscBool known = PETSC_FALSE;
+    double norm = 1;
+    call(VecNormAvailable(x, NORM_INFINITY, &known, &norm));
+    if (known && norm == 0) return call(VecZeroEntries(y));
+    shell_of(matrix).run(Action::apply, x, y);
+  });
 }
 
 PetscErrorCode mult_transpose(Mat matrix, Vec x, Vec y) {
@@ -60,15 +68,10 @@ PetscErrorCode convert(Mat matrix, MatType type, MatReuse reuse, Mat* result) {
   });
 }
 
-template <class Function>
-void set_operation(Mat matrix, MatOperation operation, Function* function) {
-  call(MatShellSetOperation(matrix, operation,
-                            reinterpret_cast<PetscErrorCodeFn*>(reinterpret_cast<void (*)()>(function))));
-}
-
 }  // namespace
 
 Handle<Mat> Shell::create_matrix(std::shared_ptr<Shell> shell) {
+  register_pmg();
   const Layout& layout = *shell->layout_;
   Handle<Mat> matrix;
   call(MatCreate(layout.comm, matrix.out()));

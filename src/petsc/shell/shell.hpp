@@ -60,4 +60,10 @@ class Shell {
   Vector x_, y_, halo_x_, halo_y_, held_;
 };
 
+template <class Function>
+void set_operation(Mat matrix, MatOperation operation, Function* function) {
+  call(MatShellSetOperation(matrix, operation,
+                            reinterpret_cast<PetscErrorCodeFn*>(reinterpret_cast<void (*)()>(function))));
+}
+
 }  // namespace sinter::petsc

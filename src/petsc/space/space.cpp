@@ -1,11 +1,13 @@
 #include <sinter/space.hpp>
 
+#include "petsc/multigrid/pmg.hpp"
 #include "petsc/space/discretization.hpp"
 
 namespace sinter {
 
 Space::Space(const Context& context, DM dm, const SpaceOptions& options) {
   const petsc::Event event(petsc::Event::Kind::space);
+  petsc::register_pmg();
   auto mesh = std::make_shared<const petsc::Mesh>(context, dm);
   petsc::prefer_device_types(context, mesh->dm);
   discretization_ = std::make_shared<petsc::Discretization>(context, std::move(mesh), options);

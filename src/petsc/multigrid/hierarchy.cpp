@@ -1,0 +1,106 @@
+#include "petsc/multigrid/hierarchy.hpp"
+
+#include <petsc/private/matimpl.h>
+
+#include <algorithm>
+
+#include "petsc/multigrid/modes.hpp"
+#include "petsc/multigrid/transfer.hpp"
+
+namespace sinter::petsc {
+namespace {
+
+std::shared_ptr<Discretization> at_degree(const Discretization& fine, int degree) {
+  const Event event(Event::Kind::space);
+  SpaceOptions options = fine.options;
+  options.degree = degree;
+  options.q_extra = 0;
+  for (Dirichlet& condition : options.dirichlet) condition.values.clear();
+  return std::make_shared<Discretization>(fine.context, fine.mesh, std::move(options));
+}
+
+/// What MatScale and MatShift have laid over a shell.
+std::pair<double, double> scale_and_shift(Mat shell) {
+  double shift = 0, scale = 1;
+  Vec diagonal = nullptr, left = nullptr, right = nullptr;
+  Mat added = nullptr;
+  IS zero_rows = nullptr, zero_columns = nullptr;
+  call(MatShellGetScalingShifts(shell, &shift, &scale, &diagonal, &left, &right, &added, &zero_rows, &zero_columns));
+  check(diagonal == nullptr && left == nullptr && right == nullptr && added == nullptr && zero_rows == nullptr &&
+            zero_columns == nullptr,
+        "-pc_type pmg cannot follow MatDiagonalSet, MatDiagonalScale, MatAXPY or MatZeroRows to lower degrees: make "
+        "the change in the form or the space");
+  return {scale, shift};
+}
+
+}  // namespace
+
+Hierarchy::Hierarchy(Mat fine, std::vector<PetscInt> degrees) {
+  levels_.push_back({&dynamic_cast<Jacobian&>(*Shell::of(fine)), share(fine), {}});
+  std::ranges::sort(degrees, std::greater());
+  for (const PetscInt degree : degrees) {
+    const std::shared_ptr<Discretization> above = levels_.back().jacobian->space;
+    if (degree >= above->options.degree) continue;
+    const std::shared_ptr<Discretization> space = at_degree(*above, static_cast<int>(degree));
+    if (space->dofs() == 0) break;
+    levels_.back().prolongation = Transfer::create_matrix(std::make_shared<Transfer>(space, above));
+    const auto jacobian = std::make_shared<Jacobian>(space);
+    levels_.push_back({jacobian.get(), Shell::create_matrix(jacobian), {}});
+  }
+  std::ranges::reverse(levels_);
+  sparse_ = levels_[0].jacobian->create_sparse();
+}
+
+void Hierarchy::refresh() {
+  const Jacobian& fine = *levels_.back().jacobian;
+  const auto [scale, shift] = scale_and_shift(levels_.back().shell);
+  for (std::size_t i = 0; i < levels_.size(); i++) {
+    Jacobian& jacobian = *levels_[i].jacobian;
+    if (&jacobian != &fine) {
+      jacobian.follow(fine);
+      jacobian.touch(levels_[i].shell);
+    } else if (i > 0) {
+      continue;
+    }
+    if (i == 0) jacobian.assemble(sparse_);
+    if (scale != 1) call(MatScale(matrix(i), scale));
+    // On smooth functions, P^T P is about the ratio of the sizes.
+    const double ratio = static_cast<double>(fine.space->numbering.global_size) /
+                         static_cast<double>(jacobian.space->numbering.global_size);
+    if (shift != 0) call(MatShift(matrix(i), shift * ratio));
+  }
+  pass_modes_down();
+  if (passed_[0] != nullptr) regularize();
+}
+
+void Hierarchy::pass_modes_down() {
+  constexpr std::array accessors{std::pair(&MatGetNullSpace, &MatSetNullSpace),
+                                 std::pair(&MatGetTransposeNullSpace, &MatSetTransposeNullSpace),
+                                 std::pair(&MatGetNearNullSpace, &MatSetNearNullSpace)};
+  const Level& fine = levels_.back();
+  for (std::size_t kind = 0; kind < accessors.size(); kind++) {
+    const auto [get, set] = accessors[kind];
+    MatNullSpace modes = nullptr;
+    call(get(fine.shell, &modes));
+    if (modes == passed_[kind]) continue;
+    // Only algebraic multigrid has a use for the near null space.
+    const std::size_t end = get == &MatGetNearNullSpace ? 1 : std::max<std::size_t>(levels_.size() - 1, 1);
+    for (std::size_t i = 0; i < end; i++)
+      call(set(matrix(i), interpolated(modes, fine.jacobian->space, levels_[i].jacobian->space)));
+    passed_[kind] = modes != nullptr ? share(modes) : Handle<MatNullSpace>();
+  }
+  MatNullSpace near = nullptr;
+  call(MatGetNearNullSpace(sparse_, &near));
+  if (near == nullptr) call(MatSetNearNullSpace(sparse_, rigid_body_modes(*levels_[0].jacobian->space)));
+}
+
+/// A factorisation of a singular matrix, also at the bottom of algebraic multigrid, would divide by a rounding error.
+void Hierarchy::regularize() const {
+  Handle<Vec> diagonal;
+  call(MatCreateVecs(sparse_, nullptr, diagonal.out()));
+  call(MatGetDiagonal(sparse_, diagonal));
+  call(VecScale(diagonal, 1e-10));
+  call(MatDiagonalSet(sparse_, diagonal, ADD_VALUES));
+}
+
+}  // namespace sinter::petsc

@@ -1,0 +1,89 @@
+#include "petsc/multigrid/modes.hpp"
+
+#include <algorithm>
+
+#include "petsc/multigrid/transfer.hpp"
+
+namespace sinter::petsc {
+namespace {
+
+/// Makes the vectors orthonormal, and leaves out those that depend on earlier ones.
+Handle<MatNullSpace> span_of(MPI_Comm comm, PetscBool has_constant, const std::vector<Handle<Vec>>& vectors) {
+  std::vector<Vec> basis;
+  for (Vec vector : vectors) {
+    double before = 0, after = 0, share = 0;
+    call(VecNorm(vector, NORM_2, &before));
+    // Once is not enough for a rotation about a far origin.
+    for (int pass = 0; pass < 2; pass++) {
+      if (has_constant) {
+        call(VecMean(vector, &share));
+        call(VecShift(vector, -share));
+      }
+      for (Vec other : basis) {
+        call(VecDot(vector, other, &share));
+        call(VecAXPY(vector, -share, other));
+      }
+    }
+    call(VecNorm(vector, NORM_2, &after));
+    if (after <= 1e-11 * before) continue;
+    call(VecScale(vector, 1 / after));
+    basis.push_back(vector);
+  }
+  Handle<MatNullSpace> modes;
+  if (has_constant || !basis.empty())
+    call(MatNullSpaceCreate(comm, has_constant, static_cast<PetscInt>(basis.size()), basis.data(), modes.out()));
+  return modes;
+}
+
+}  // namespace
+
+Handle<MatNullSpace> rigid_body_modes(const Discretization& space) {
+  const int dim = space.mesh->space_dim;
+  if (dim == 1 || space.options.components != dim) return {};
+  const Layout& layout = space.layout();
+  std::vector<Formula> formulas{Formula("x"), Formula("y"), Formula("z")};
+  formulas.resize(dim);
+  const Handle<Vec> coordinates = layout.create_vector();
+  space.interpolate(formulas, coordinates);
+
+  std::vector<Handle<Vec>> vectors;
+  // A translation along a if b is a, and else a rotation from a to b.
+  const auto add = [&](int a, int b) {
+    Vec mode = vectors.emplace_back(layout.create_vector());
+    const double* x = nullptr;
+    double* entries = nullptr;
+    call(VecGetArrayRead(coordinates, &x));
+    call(VecGetArrayWrite(mode, &entries));
+    std::fill_n(entries, layout.size, 0.0);
+    for (PetscInt node = 0; node < layout.size; node += dim) {
+      entries[node + a] = -x[node + b];
+      entries[node + b] = a == b ? 1 : x[node + a];
+    }
+    for (const PetscInt held : layout.held_indices) entries[held] = 0;
+    call(VecRestoreArrayWrite(mode, &entries));
+    call(VecRestoreArrayRead(coordinates, &x));
+  };
+  for (int gap = 0; gap < dim; gap++) {
+    for (int a = 0; a + gap < dim; a++) add(a, a + gap);
+  }
+  return span_of(layout.comm, PETSC_FALSE, vectors);
+}
+
+Handle<MatNullSpace> interpolated(MatNullSpace modes, const std::shared_ptr<Discretization>& from,
+                                  const std::shared_ptr<Discretization>& to) {
+  if (modes == nullptr) return {};
+  if (from == to) return share(modes);
+  PetscBool has_constant = PETSC_FALSE;
+  PetscInt count = 0;
+  const Vec* given = nullptr;
+  call(MatNullSpaceGetVecs(modes, &has_constant, &count, &given));
+  std::vector<Handle<Vec>> vectors;
+  if (count > 0) {
+    Transfer transfer(from, to);
+    for (PetscInt i = 0; i < count; i++)
+      transfer.interpolate(given[i], vectors.emplace_back(to->layout().create_vector()));
+  }
+  return span_of(to->layout().comm, has_constant, vectors);
+}
+
+}  // namespace sinter::petsc
