@@ -91,15 +91,12 @@ struct CeedOperator_private final : CeedObject_private {
 
  private:
   void prepare_part(sinter::Action action);
-  void compile(sinter::Action action);
 
   std::shared_ptr<sinter::Operator> engine_;
   sinter::Composite sum_;
   /// Bit i is set once action i is compiled.
   unsigned compiled_ = 0;
   bool writes_context_ = false;
-  /// Set once the function's source has failed to compile.
-  bool by_pointer_ = false;
 };
 
 namespace sinter::ceed {

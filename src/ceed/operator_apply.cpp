@@ -50,7 +50,6 @@ Operator& CeedOperator_private::bound() {
     return static_cast<int>(passive.size()) - 1;
   };
   spec::QFunction pointwise = function->spec();
-  if (by_pointer_) pointwise.header.clear();
   spec::Operator spec{.name = name.empty() ? function->name : name, .function = std::move(pointwise)};
   for (const auto& field : fields) {
     const CeedEvalMode mode = field.argument->mode;
@@ -74,27 +73,10 @@ Operator& CeedOperator_private::bound() {
   return *engine_;
 }
 
-void CeedOperator_private::compile(Action action) {
-  try {
-    engine_->prepare(action);
-  } catch (const Error& error) {
-    // On a CPU, libCEED never reads the source, so programs exist whose source is gone or is not valid C++.
-    Engine& engine = ceed->context.engine();
-    if (by_pointer_ || function->header.empty() || function->pointer == nullptr || engine.resource.no_fallback) throw;
-    spec::Operator spec = engine_->spec();
-    std::get<spec::QFunction>(spec.function).header.clear();
-    auto replacement = std::make_shared<Operator>(ceed->context, std::move(spec), engine_->passive());
-    replacement->prepare(action);
-    engine.notice(fmt::format("The QFunction '{}' is called through its pointer. {}", function->name, error.what()));
-    engine_ = std::move(replacement);
-    by_pointer_ = true;
-  }
-}
-
 void CeedOperator_private::prepare_part(Action action) {
   bound();
   if (const unsigned bit = 1U << static_cast<unsigned>(action); (compiled_ & bit) == 0) {
-    compile(action);
+    engine_->prepare(action);
     compiled_ |= bit;
   }
   for (const auto& field : fields) {

@@ -199,13 +199,12 @@ TEST_F(CeedOperators, PointsCanBeReplaced) {
 }
 
 TEST_F(CeedOperators, AFunctionWithNoSourceIsCalledThroughItsPointer) {
-  const char* const lost = "no/such/file.h:couple";
-  EXPECT_TRUE(fails(CeedOperatorApply(coupled(line(1), {}, lost), vector(ones), empty(24), CEED_REQUEST_IMMEDIATE),
-                    CEED_ERROR_BACKEND, "no/such/file.h") ||
-              backend().find("/ref") != std::string::npos);
   open(backend());
-  for (const char* source : {"", lost})
-    expect_near(apply(coupled(line(1), {{{1, 2}, {3, 4}}}, source), ones), at_nodes({3, 7}));
+  expect_near(apply(coupled(line(1), {{{1, 2}, {3, 4}}}, ""), ones), at_nodes({3, 7}));
+  CeedOperator lost = coupled(line(1), {}, "no/such/file.h:couple");
+  EXPECT_TRUE(fails(CeedOperatorApply(lost, vector(ones), empty(24), CEED_REQUEST_IMMEDIATE), CEED_ERROR_BACKEND,
+                    "no/such/file.h") ||
+              backend().find("/ref") != std::string::npos);
 }
 
 TEST_F(CeedOperators, MistakesAreNamed) {
