@@ -43,18 +43,22 @@ std::vector<double> barycentric(const std::vector<int>& index) {
   return result;
 }
 
+int mode_dim(const Basis& basis) { return basis.tensor ? 1 : basis.dim; }
+
 /// The modes at points as [point][mode]; differentiated in a direction, unless that is -1.
-std::vector<double> mode_table(int dim, int degree, std::span<const double> points, int direction) {
+std::vector<double> mode_table(const Basis& basis, int degree, std::span<const double> points, int direction) {
+  const int dim = mode_dim(basis);
+  const long double stretch = basis.tensor ? 1 : 2;
   const auto exponents = modes(dim, degree);
   std::vector<double> table;
   for (std::size_t first = 0; first < points.size(); first += dim) {
     std::vector<std::vector<long double>> factor;
     for (int d = 0; d < dim; d++) {
-      const long double x = points[first + d];
-      std::vector<long double> value{1, x}, slope{0, 1};
+      const long double x = stretch * points[first + d] + 1 - stretch;
+      std::vector<long double> value{1, x}, slope{0, stretch};
       for (int n = 2; n <= degree; n++) {
         value.push_back(2 * x * value[n - 1] - value[n - 2]);
-        slope.push_back(2 * value[n - 1] + 2 * x * slope[n - 1] - slope[n - 2]);
+        slope.push_back(2 * stretch * value[n - 1] + 2 * x * slope[n - 1] - slope[n - 2]);
       }
       factor.push_back(d == direction ? slope : value);
     }
@@ -67,22 +71,23 @@ std::vector<double> mode_table(int dim, int degree, std::span<const double> poin
   return table;
 }
 
-/// Fills the tables from the expansion. `dim` is that of the modes.
-void tabulate_modes(Basis& basis, int dim, std::span<const double> points) {
+/// Fills the tables from the expansion.
+void tabulate_modes(Basis& basis, std::span<const double> points) {
+  const int dim = mode_dim(basis);
   basis.points = static_cast<int>(points.size()) / dim;
   const std::vector<double> by_mode = transposed(basis.expansion, basis.nodes);
-  basis.value = multiply(mode_table(dim, basis.degree, points, -1), basis.points, by_mode);
+  basis.value = multiply(mode_table(basis, basis.degree, points, -1), basis.points, by_mode);
   basis.gradient.clear();
   for (int d = 0; d < dim; d++) {
-    const auto row = multiply(mode_table(dim, basis.degree, points, d), basis.points, by_mode);
+    const auto row = multiply(mode_table(basis, basis.degree, points, d), basis.points, by_mode);
     basis.gradient.insert(basis.gradient.end(), row.begin(), row.end());
   }
 }
 
 /// The expansion of the functions that have `values` ([point][node]) at the points.
-bool fit(Basis& basis, int dim, int degree, std::span<const double> points, std::span<const double> values) {
-  const int count = static_cast<int>(points.size()) / dim;
-  const std::vector<double> table = mode_table(dim, degree, points, -1);
+bool fit(Basis& basis, int degree, std::span<const double> points, std::span<const double> values) {
+  const int count = static_cast<int>(points.size()) / mode_dim(basis);
+  const std::vector<double> table = mode_table(basis, degree, points, -1);
   const auto solution = least_squares(table, count, values);
   if (!solution || !nearly_equal(values, multiply(table, count, *solution), 1e-9)) return false;
   basis.degree = degree;
@@ -171,26 +176,26 @@ Basis lagrange(Shape shape, int degree, const Quadrature& rule) {
   const int limit = basis.tensor ? max_tensor_degree : max_simplex_degree;
   check(degree >= 0 && degree <= limit, "Degree {} is out of range: {} take degrees up to {}", degree,
         basis.tensor ? "lines, quadrilaterals and hexahedra" : "triangles and tetrahedra", limit);
-  const int dim = basis.tensor ? 1 : basis.dim;
+  const int dim = mode_dim(basis);
   const std::vector<double> nodes = lagrange_nodes(basis.tensor ? Shape::line : shape, degree);
   basis.nodes = static_cast<int>(nodes.size()) / dim;
   std::vector<double> unit(nodes.size() / dim * basis.nodes);
   for (std::size_t n = 0; n < unit.size(); n += basis.nodes + 1) unit[n] = 1;
-  check(fit(basis, dim, degree, nodes, unit), "The Lagrange nodes of degree {} are degenerate", degree);
+  check(fit(basis, degree, nodes, unit), "The Lagrange nodes of degree {} are degenerate", degree);
   if (basis.tensor) {
     tabulate_line(basis, nodes);
   } else {
-    tabulate_modes(basis, dim, rule.points);
+    tabulate_modes(basis, rule.points);
   }
   return basis;
 }
 
 bool fit_expansion(Basis& basis) {
-  const int dim = basis.tensor ? 1 : basis.dim;
+  const int dim = mode_dim(basis);
   const std::size_t points = basis.points;
   if (dim == 0 || basis.rule.points.size() != points * dim || basis.value.size() != points * basis.nodes) return false;
   for (int degree = 0; modes(dim, degree).size() <= points; degree++) {
-    if (std::ssize(modes(dim, degree)) >= basis.nodes && fit(basis, dim, degree, basis.rule.points, basis.value)) {
+    if (std::ssize(modes(dim, degree)) >= basis.nodes && fit(basis, degree, basis.rule.points, basis.value)) {
       return true;
     }
   }
@@ -199,10 +204,13 @@ bool fit_expansion(Basis& basis) {
 
 Basis tabulate(const Basis& basis, std::span<const double> points) {
   check(!basis.expansion.empty(), "This basis is known at its quadrature points only");
-  Basis at{.dim = basis.dim, .nodes = basis.nodes, .expansion = basis.expansion, .degree = basis.degree};
-  tabulate_modes(at, basis.tensor ? 1 : basis.dim, points);
+  Basis at{.dim = basis.dim,
+           .tensor = basis.tensor,
+           .nodes = basis.nodes,
+           .expansion = basis.expansion,
+           .degree = basis.degree};
+  tabulate_modes(at, points);
   if (basis.tensor) {
-    at.tensor = true;
     at = tensor_products(at, at.points / basis.dim,
                          [&](int d, int q, bool slope) { return table_row(at, q * basis.dim + d, slope); });
   }

@@ -46,6 +46,7 @@ std::vector<double> lagrange_nodes(Shape shape, int degree);
 Basis lagrange(Shape shape, int degree, const Quadrature& rule);
 
 /// The exponents (i, j, k), i + j + k <= degree, of the modes T_i(x) T_j(y) T_k(z) with Chebyshev polynomials T.
+/// Unless the basis is a tensor one, x, y and z are first stretched from [0, 1] to [-1, 1].
 std::vector<std::array<int, 3>> modes(int dim, int degree);
 
 /// Finds `expansion` and `degree` from the table of values and the points. False if these do not determine it.

@@ -52,7 +52,8 @@ struct ModalShapes {
   Matrix<T, 1 + F::dim, modes> mode;
 
   SINTER_POINT explicit ModalShapes(const Vec<T, F::dim>& x) {
-    const auto t = generate<F::dim>([&](int d) { return chebyshev<F::degree>(x[d]); });
+    auto t = generate<F::dim>([&](int d) { return chebyshev<F::degree>(2.0 * x[d] - 1.0); });
+    repeat<F::dim>([&](int d) { t[d][1] = 2.0 * t[d][1]; });
     repeat<1 + F::dim>([&](int row) {
       repeat<modes>([&](int m) {
         mode[row][m] = 1.0;
