@@ -2,7 +2,7 @@
 find_package(PkgConfig REQUIRED)
 foreach(variable PETSC_DIR PETSC_ARCH)
   if(NOT DEFINED ${variable})
-    set(${variable} "$ENV{${variable}}")
+    set(${variable} "$ENV{${variable}}" CACHE STRING "As for PETSc")
   endif()
 endforeach()
 if(PETSC_DIR)

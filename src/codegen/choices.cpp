@@ -24,8 +24,10 @@ Choices parse_choices(std::string_view text, Choices choices) {
     take("store_coefficients", choices.store_coefficients, 0);
     take("collocate", choices.collocate, 0);
     take("thread_a_cell", choices.thread_a_cell, 0);
+    take("interleave", choices.interleave, 0);
+    take("roll", choices.roll, 0);
     take("cells_a_block", choices.cells_a_block, 1);
-    take("blocks_a_processor", choices.blocks_a_processor, 1);
+    take("blocks_a_processor", choices.blocks_a_processor, 0);
     check(known && end == item.data() + item.size(),
           "SINTER_PLAN has '{}', which is not a choice of the plan with its value", item);
   }

@@ -13,7 +13,8 @@ struct Choices {
   std::optional<bool> collocate;
   /// On a GPU: give each cell one thread, rather than a thread for each of its lines.
   std::optional<bool> thread_a_cell;
-  /// On a GPU.
+  /// On a GPU; see KernelPlan.
+  std::optional<bool> interleave, roll;
   std::optional<int> cells_a_block, blocks_a_processor;
 };
 

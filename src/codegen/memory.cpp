@@ -12,8 +12,6 @@ using Body = KernelPlan::Body;
 /// Shared memory serves 16 doubles at a time, if they lie in different banks.
 constexpr int banks = 16;
 
-bool has_lines(const FieldPlan& field) { return field.method == Method::direct || field.method == Method::collocated; }
-
 bool same_arrays(const FieldPlan& a, const FieldPlan& b) {
   return a.method == b.method && a.basis->nodes == b.basis->nodes && a.basis->points == b.basis->points;
 }
@@ -39,7 +37,7 @@ void set_pitches(FieldPlan& field, int pad_y, int pad_z) {
 
 int work_size(const FieldPlan& field, bool output, const KernelPlan& kernel) {
   if (field.method == Method::pointwise || field.method == Method::weight) return 0;
-  if (has_lines(field)) return field.components * field.arrays() * field.array_size;
+  if (field.has_lines()) return field.components * field.arrays() * field.array_size;
   const bool fluxes = field.method == Method::dense && output && kernel.schedule == KernelPlan::Schedule::team;
   return field.components *
          (fluxes ? static_cast<int>(field.rows.size()) * field.basis->points : field.basis->cell_nodes());
@@ -80,7 +78,7 @@ void place(KernelPlan& kernel) {
   for (FieldPlan& input : kernel.inputs) {
     int size = work_size(input, false, kernel);
     const auto heir = std::ranges::find_if(
-        waiting, [&](const FieldPlan* output) { return has_lines(input) && same_arrays(input, *output); });
+        waiting, [&](const FieldPlan* output) { return input.has_lines() && same_arrays(input, *output); });
     if (heir != waiting.end()) {
       (*heir)->work = kernel.work;
       size = std::max(size, work_size(**heir, true, kernel));
@@ -98,7 +96,7 @@ void place(KernelPlan& kernel) {
 void each_with_lines(KernelPlan& kernel, const auto& f) {
   for (auto* fields : {&kernel.inputs, &kernel.outputs}) {
     for (FieldPlan& field : *fields) {
-      if (has_lines(field)) f(field);
+      if (field.has_lines()) f(field);
     }
   }
 }
@@ -155,7 +153,7 @@ void pad_work(KernelPlan& kernel, int most) {
   each_with_lines(kernel, [&](FieldPlan& field) {
     if (largest == nullptr || work_size(field, false, kernel) > work_size(*largest, false, kernel)) largest = &field;
   });
-  if (largest == nullptr) {
+  if (largest == nullptr || kernel.interleaved) {
     kernel.work = std::min(kernel.work | 1, most);
     return;
   }

@@ -150,10 +150,12 @@ class Planner {
   KernelPlan start_with_factors() {
     const spec::WeakForm& form = *form_;
     const bool gradients = form.needs_gradients();
-    // The factors of a straight cell cost less to compute than to read, unless all that is needed is one number.
+    // The factors of a straight cell cost less to compute than to read, unless one number is all that
+    // one component needs.
     const Basis& map = *op_.inputs[form.coordinates.gradient].basis;
+    const bool scalar = op_.outputs[0].components() == 1;
     const bool straight = is_multilinear(map) || is_affine(map);
-    const bool geometry = choices_.store_geometry.value_or(!straight || (!gradients && map.tensor && target_.is_gpu()));
+    const bool geometry = choices_.store_geometry.value_or(!straight || (!gradients && scalar && map.tensor));
     const std::uint32_t coefficients = choices_.store_coefficients.value_or(true) ? form.varying_coefficients() : 0;
     if (!geometry && coefficients == 0) return start();
 

@@ -74,6 +74,7 @@ struct FieldPlan {
 
   /// Where the first row of this kind lies, or -1.
   [[nodiscard]] int at(spec::Eval eval) const;
+  [[nodiscard]] bool has_lines() const { return method == Method::direct || method == Method::collocated; }
   [[nodiscard]] int arrays() const { return at(spec::Eval::gradient) < 0 ? 1 : basis->dim; }
 };
 
@@ -130,7 +131,12 @@ struct KernelPlan {
   int batch = 1, chunk = 1;
   /// Of a block.
   int cells = 1, threads = 1;
-  int blocks_a_processor = 1;
+  /// What the compiler must leave registers for; 0 lets it choose.
+  int blocks_a_processor = 0;
+  /// In a team: neighbouring threads take the same job of neighbouring cells, as blocked storage lies.
+  bool interleaved = false;
+  /// With one thread a cell: its lines are a loop.
+  bool rolled = false;
   /// Numbers of work memory for a cell, and where assembly's begin.
   int work = 0, scratch = 0;
 

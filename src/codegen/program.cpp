@@ -86,6 +86,7 @@ Program write(const spec::Operator& op, const KernelPlan& kernel) {
   Struct plan("Plan");
   plan.number("cells", kernel.cells).number("threads", kernel.threads).number("work", kernel.work);
   plan.number("lines", kernel.lines).number("length", kernel.length).number("batch", kernel.batch);
+  plan.flag("interleaved", kernel.interleaved).flag("rolled", kernel.rolled);
   plan.flag("at_points", kernel.at_points()).type("Function", function.type);
   std::string fields = add_fields(plan, kernel, false, pools);
   fields +=

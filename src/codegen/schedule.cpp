@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "codegen/memory.hpp"
 #include "codegen/methods.hpp"
@@ -14,7 +15,8 @@ using Body = KernelPlan::Body;
 using Schedule = KernelPlan::Schedule;
 
 /// Cells with at most so many points are worked on by one thread each, if their numbers fit its registers.
-constexpr int small_cell = 27, solo_numbers = 84;
+constexpr int small_cell = 27, solo_numbers = 96;
+constexpr int processor_registers = 65536;
 constexpr int max_cpu_numbers = 1 << 20;
 constexpr std::size_t max_table_entries = 400000;
 
@@ -89,8 +91,16 @@ void arrange(KernelPlan& kernel, Schedule schedule, int points, int memory, cons
   for (FieldPlan& field : kernel.outputs) choose_method(field, true, kernel, choices);
   if (kernel.assembly) choose_assembly(kernel, points, memory);
   choose_unrolling(kernel);
+  const bool blocked = std::ranges::any_of(kernel.inputs, [](const FieldPlan& field) {
+    return field.method == Method::pointwise && field.route.layout->block > 1;
+  });
+  kernel.interleaved = schedule == Schedule::team && choices.interleave.value_or(blocked && !kernel.assembly);
+  // Arrays in registers take constant indices only.
+  kernel.rolled =
+      choices.roll.value_or(kernel.lines > 4) && std::ranges::none_of(all_fields(kernel), &FieldPlan::has_lines);
   if (points == 0) {
-    const int for_apply = schedule == Schedule::team ? 16 : 8;
+    const auto small = [](const FieldPlan* field) { return !field->basis || field->basis->cell_nodes() <= 10; };
+    const int for_apply = schedule == Schedule::team && !std::ranges::all_of(all_fields(kernel), small) ? 16 : 8;
     kernel.batch = schedule == Schedule::solo ? 1 : kernel.assembly ? 32 : for_apply;
   }
   lay_out_work(kernel);
@@ -100,13 +110,32 @@ void arrange(KernelPlan& kernel, Schedule schedule, int points, int memory, cons
   }
 }
 
+/// Left to itself the compiler saves registers, and so waits for each point's stored numbers in turn. With a bound it
+/// spends them on loading ahead.
+int blocks_for_loading_ahead(const KernelPlan& kernel) {
+  int numbers = kernel.function.inputs + kernel.function.outputs;
+  bool stored = false;
+  for (const FieldPlan& field : kernel.inputs) {
+    stored = stored || (field.method == Method::pointwise && field.components > 2);
+    if (field.method == Method::direct)
+      numbers += field.components * static_cast<int>(field.rows.size()) * kernel.length;
+    if (field.method == Method::collocated) numbers += field.components * kernel.length;
+    if (field.method == Method::multilinear) numbers += field.components * 5;
+  }
+  if (!stored || kernel.body != Body::apply) return 0;
+  const int registers = numbers <= 50 ? 128 : numbers <= 75 ? 168 : 255;
+  return std::max(1, processor_registers / (registers * kernel.threads));
+}
+
 /// Fills whole warps, with blocks small enough that several share a processor and hide each other's barriers.
 void size_team(KernelPlan& kernel, const Limits& limits, const Choices& choices) {
   const int jobs = kernel.at_points() ? kernel.batch : kernel.lines;
   const int bytes = 8 * (kernel.work + 16), most_threads = std::min(limits.block_threads, 256);
   const auto score = [&](int cells) {
     const int threads = round_up(cells * jobs, limits.warp);
-    return 1.0 * cells * jobs / threads - std::abs(threads - 128) / 1024.0;
+    // Sixteen cells side by side fill a line of the cache.
+    if (kernel.interleaved) return 1.0 * std::gcd(cells, 16) - cells / 256.0;
+    return 1.0 * cells * jobs / threads - std::abs(threads - 96) / 384.0;
   };
   kernel.cells = 1;
   for (int cells = 2; cells * jobs <= most_threads && cells * bytes <= limits.processor_shared_bytes / 4; cells++) {
@@ -117,6 +146,7 @@ void size_team(KernelPlan& kernel, const Limits& limits, const Choices& choices)
   kernel.threads = round_up(kernel.cells * jobs, limits.warp);
   if (kernel.body == Body::assemble_at_points) kernel.threads = std::max(kernel.threads, 64);
   if (kernel.threads > 2 * most_threads) kernel.threads = most_threads;
+  kernel.blocks_a_processor = choices.blocks_a_processor.value_or(blocks_for_loading_ahead(kernel));
   pad_work(kernel, limits.block_shared_bytes / 8 / kernel.cells);
 }
 
@@ -129,13 +159,13 @@ int storage_block(const Limits& limits, int points) {
 
 std::string schedule(KernelPlan& kernel, int points, const Limits& limits, const Choices& choices) {
   const int memory = limits.warp == 0 ? max_cpu_numbers : limits.block_shared_bytes / 8;
-  kernel.blocks_a_processor = choices.blocks_a_processor.value_or(1);
-  if (limits.warp > 0 && !kernel.assembly && choices.thread_a_cell.value_or(points > 0 && points <= small_cell)) {
+  kernel.blocks_a_processor = choices.blocks_a_processor.value_or(0);
+  if (limits.warp > 0 && !kernel.assembly && choices.thread_a_cell.value_or(points <= small_cell)) {
     KernelPlan solo = kernel;
     arrange(solo, Schedule::solo, points, memory, choices);
     if (solo.work <= (choices.thread_a_cell ? 4 * solo_numbers : solo_numbers)) {
       kernel = solo;
-      kernel.cells = kernel.threads = round_up(std::min(choices.cells_a_block.value_or(128), 256), limits.warp);
+      kernel.cells = kernel.threads = round_up(std::min(choices.cells_a_block.value_or(64), 256), limits.warp);
       return "";
     }
   }

@@ -1,4 +1,5 @@
 add_library(sinter_box STATIC box.cpp)
+target_compile_options(sinter_box PRIVATE -O2)
 target_include_directories(sinter_box PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sinter_box PUBLIC sinter_core sinter_internal)
 target_compile_definitions(sinter_box INTERFACE SINTER_HAS_CUDA=$<TARGET_EXISTS:sinter_cuda>
@@ -7,6 +8,6 @@ target_compile_definitions(sinter_box INTERFACE SINTER_HAS_CUDA=$<TARGET_EXISTS:
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
 add_executable(test_engine support.cpp ${tests})
 set_target_properties(test_engine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(test_engine PRIVATE sinter_box GTest::gmock_main)
+target_link_libraries(test_engine PRIVATE sinter_box GTest::gmock_main ${CMAKE_DL_LIBS})
 gtest_discover_tests(test_engine TEST_FILTER "-*Long*" DISCOVERY_MODE PRE_TEST)
 gtest_discover_tests(test_engine TEST_FILTER "*Long*" DISCOVERY_MODE PRE_TEST PROPERTIES LABELS long)

@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -7,6 +8,7 @@
 #include "fields.hpp"
 #include "operator/engine.hpp"
 #include "runtime/files.hpp"
+#include "test_physics.hpp"
 
 namespace sinter::testing {
 namespace {
@@ -156,6 +158,20 @@ TEST(Backend, AnAbsentDeviceIsAClearError) {
               ThrowsMessage<Error>(::testing::ContainsRegex("no CUDA d|no cuda backend|CUDA failed in cuInit")));
   EXPECT_THAT([] { Context("/gpu/hip/gen:device_id=99"); },
               ThrowsMessage<Error>(::testing::ContainsRegex("no HIP device|hip backend")));
+}
+
+TEST(Backend, AnotherLibrarysCudaContextChangesNothing) {
+  const Context context = backends().front();
+  void* driver =
+      context.on_device() && context.backend() != "/gpu/emulator" ? dlopen("libcuda.so.1", RTLD_NOW) : nullptr;
+  if (driver == nullptr) GTEST_SKIP() << "this needs SINTER_TEST_BACKEND on an NVIDIA GPU";
+  const auto op = on_box({Shape::quadrilateral, {3, 3, 1}}, {Coupled<1>(), {1.0}}, 2, 1, 3).make(context);
+  const Values before = result(*op, Action::apply);
+  void* other = nullptr;
+  ASSERT_EQ(reinterpret_cast<int (*)(void**, unsigned, int)>(dlsym(driver, "cuCtxCreate_v2"))(&other, 0, 0), 0);
+  EXPECT_LT(relative_error(result(*op, Action::apply), before), 1e-14);
+  ASSERT_EQ(reinterpret_cast<int (*)(void*)>(dlsym(driver, "cuCtxDestroy_v2"))(other), 0);
+  EXPECT_LT(relative_error(result(*op, Action::apply), before), 1e-14);
 }
 
 TEST(Backend, RunningOutOfMemoryIsAClearErrorAndWorkGoesOn) {

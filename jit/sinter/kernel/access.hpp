@@ -76,6 +76,8 @@ struct Array {
       typename Cell::Number value;
       if (__builtin_expect(cell.full, 1)) {
         __builtin_memcpy(&value.lane, lanes_at(cell, c, n), sizeof value);
+        // The next cells' entries: points are not visited in the order that the hardware would foresee.
+        cell.prefetch(lanes_at(cell, c, n) + L::entries * L::block);
       } else {
         value = load_rarely(cell, c, n);
       }

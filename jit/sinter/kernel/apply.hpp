@@ -14,7 +14,7 @@ SINTER_POINT void apply(const Block& block) {
 
   Outputs::clear(block);
   Inputs::forward(block);
-  block.template each<Plan::lines>([]<class Cell>(const Cell& cell, int line) {
+  block.each_line([]<class Cell>(const Cell& cell, int line) {
     const typename Inputs::template Reader<Cell> reader(cell, line);
     typename Outputs::template Writer<Cell> writer(cell, line);
     repeat<Plan::length>([&](int k) {

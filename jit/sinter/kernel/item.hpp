@@ -2,6 +2,7 @@
 //
 // Algorithms are written against a *block*, which works on a few items at once:
 //   block.each<n>(f)   calls f(cell, i) for each of its cells and each i < n, in any order or in parallel
+//   block.each_line(f) the same for the lines of quadrature points
 //   block.sync()       orders one `each` before the next
 //   block.longest()    the most points that one of its items has
 // A *cell* has the `arguments`, its `work` memory, and `load` and `store`. Its Number is one item's on a GPU, and holds

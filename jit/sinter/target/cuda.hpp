@@ -25,6 +25,4 @@ SINTER_POINT double reciprocal(double x) {
   return fma(guess, fma(error, error, error), guess);
 }
 
-SINTER_POINT void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
-
 }  // namespace sinter::target

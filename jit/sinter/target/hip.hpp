@@ -26,7 +26,6 @@ SINTER_POINT T read(const T* address) {
   return *address;
 }
 SINTER_POINT double reciprocal(double x) { return 1.0 / x; }
-SINTER_POINT void prefetch(const void* /*address*/) {}
 
 }  // namespace sinter::target
 

@@ -19,6 +19,5 @@ template <class T>
 SINTER_POINT T reciprocal(const T& x) {
   return 1.0 / x;
 }
-SINTER_POINT void prefetch(const void* address) { __builtin_prefetch(address, 0, 2); }
 
 }  // namespace sinter::target

@@ -54,9 +54,14 @@ struct Lanes {
   SINTER_POINT void each_from_end(const F& f) const {
     each<n>(f);
   }
+  template <class F>
+  SINTER_POINT void each_line(const F& f) const {
+    each<Plan::lines>(f);
+  }
   SINTER_POINT void sync() const {}
   [[nodiscard]] SINTER_POINT int longest() const { return most; }
 
+  SINTER_POINT static void prefetch(const double* address) { __builtin_prefetch(address, 0, 2); }
   template <class F>
   SINTER_POINT Number collect(const F& f) const {
     return Number::from([&](int l) { return f(item[l]); });

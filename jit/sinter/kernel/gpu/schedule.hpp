@@ -53,6 +53,10 @@ struct Team {
   SINTER_POINT void each_from_end(const F& f) const {
     share<n>(Plan::threads - 1 - target::thread(), f);
   }
+  template <class F>
+  SINTER_POINT void each_line(const F& f) const {
+    each<Plan::lines>(f);
+  }
   SINTER_POINT static void sync() { target::sync(); }
   [[nodiscard]] SINTER_POINT int longest() const { return item_at<true>(arguments, first).count; }
 
@@ -63,11 +67,11 @@ struct Team {
     constexpr int passes = (Plan::cells * n + Plan::threads - 1) / Plan::threads;
     repeat<passes, passes == 1>([&](int pass) {
       const unsigned job = rank + pass * Plan::threads;
-      if (job >= static_cast<unsigned>(count * n)) return;
-      const unsigned local = Plan::cells == 1 ? 0 : job / n;
+      const unsigned local = Plan::cells == 1 ? 0 : Plan::interleaved ? job % Plan::cells : job / n;
+      const unsigned i = Plan::interleaved ? job / Plan::cells : job - local * n;
+      if (job >= Plan::cells * n || local >= static_cast<unsigned>(count)) return;
       const Item item = item_at<Plan::at_points>(arguments, first + local);
-      f(Cell<Arguments, false>{arguments, target::shared() + local * Plan::work, item},
-        static_cast<int>(job - local * n));
+      f(Cell<Arguments, false>{arguments, target::shared() + local * Plan::work, item}, static_cast<int>(i));
     });
   }
 };
@@ -89,6 +93,10 @@ struct Solo : Cell<Arguments, true> {
   template <int n, class F>
   SINTER_POINT void each_from_end(const F& f) const {
     each<n>(f);
+  }
+  template <class F>
+  SINTER_POINT void each_line(const F& f) const {
+    repeat<Plan::lines, !Plan::rolled>([&](int i) { f(*this, i); });
   }
   SINTER_POINT static void sync() {}
 };
