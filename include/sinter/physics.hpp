@@ -13,31 +13,77 @@
 
 namespace sinter {
 
+/// A formula of three variables that physics supplies, such as an energy of invariants, and then of parameters. Kernels
+/// get its symbolic derivatives. Other values of the parameters compile nothing.
+struct Potential {
+  Formula formula;
+  std::vector<double> parameters;
+  /// For each variable, whether the physics supplies its logarithm, and wants the derivatives by that.
+  std::array<bool, 3> logarithmic{};
+};
+
+namespace formula {
+struct Expansion;
+}
+
 namespace detail {
+
+/// Interprets a Potential, or throws if there is none.
+struct HostPotential {
+  HostPotential() = default;
+  explicit HostPotential(const Potential& potential);
+  Derivatives<Dual<double>> operator()(const Vec<Dual<double>, 3>& variables) const;
+  Derivatives<Dual<Trace>> operator()(const Vec<Dual<Trace>, 3>& variables) const;
+
+  std::shared_ptr<const formula::Expansion> expansion;
+  unsigned nonzero = 0;
+};
 
 /// A physics struct in one dimension of space, compiled for the host. It has no components if it does not apply there.
 struct PhysicsInstance {
   template <class T>
-  using Call = void (*)(const void* physics, const T* state, const T* site, T* result);
+  using Call = void (*)(const void* physics, const HostPotential& potential, const T* state, const T* site, T* result);
+  using Traced = Dual<Trace>;
 
   int components = 0;
   int results = 0;
   Call<Dual<double>> evaluate = nullptr;
-  Call<Dual<Trace>> trace = nullptr;
+  Call<Traced> trace = nullptr;
+  /// Null unless the physics has its own linearisation. Returns what that stores.
+  std::vector<Traced> (*trace_tangent)(const void* physics, const HostPotential& potential, const Traced* state,
+                                       const Traced* direction, const Traced* site, Traced* result) = nullptr;
 
   template <class P, int dim>
   static PhysicsInstance of() {
-    using T = Dual<double>;
-    if constexpr (Callable<P, T, dim>) {
-      using Input = StateOf<P, T, dim>;
-      using Result = decltype(detail::invoke(std::declval<P>(), Input(), Site<T, dim>()));
-      const auto erased = [](const void* physics, const auto* state, const auto* site, auto* result) {
-        call<dim>(*static_cast<const P*>(physics), state, site, result);
+    using Input = StateOf<P, Dual<double>, dim>;
+    using At = SiteWith<Dual<double>, dim, const HostPotential&>;
+    if constexpr (Callable<P, Input, At>) {
+      using Result = decltype(detail::invoke(std::declval<P>(), Input(), std::declval<At>()));
+      const auto erased = [](const void* physics, const HostPotential& potential, const auto* state, const auto* site,
+                             auto* result) {
+        call(*static_cast<const P*>(physics), state, at<dim>(site, potential), result);
       };
-      return {Flat<Input>::components, Flat<Result>::components, erased, erased};
+      PhysicsInstance instance{Flat<Input>::components, Flat<Result>::components, erased, erased};
+      if constexpr (Linearizes<P, Input, At>) instance.trace_tangent = linearized<P, dim>;
+      return instance;
     } else {
       return {};
     }
+  }
+
+ private:
+  template <int dim, class T>
+  static auto at(const T* site, const HostPotential& potential) {
+    return load_site<dim, T, const HostPotential&>(site, potential);
+  }
+
+  template <class P, int dim>
+  static std::vector<Traced> linearized(const void* erased, const HostPotential& potential, const Traced* state,
+                                        const Traced* direction, const Traced* site, Traced* result) {
+    const P& physics = *static_cast<const P*>(erased);
+    const auto stored = call_linearize(physics, state, at<dim>(site, potential));
+    call_tangent(physics, stored, direction, at<dim>(site, potential), result);
+    return {std::begin(stored.entry), std::end(stored.entry)};
   }
 };
 
@@ -48,6 +94,7 @@ struct PhysicsData {
   std::shared_ptr<const void> object;
   std::size_t bytes = 0;
   std::vector<Formula> coefficients;
+  HostPotential potential;
   std::array<PhysicsInstance, 3> instances;
 };
 
@@ -70,6 +117,12 @@ class Physics {
     data_.bytes = sizeof(P);
     data_.coefficients = std::move(coefficients);
     data_.instances = {PhysicsInstance::of<P, 1>(), PhysicsInstance::of<P, 2>(), PhysicsInstance::of<P, 3>()};
+  }
+
+  template <class P>
+  Physics(const P& physics, std::vector<Formula> coefficients, const Potential& potential)
+      : Physics(physics, std::move(coefficients)) {
+    data_.potential = detail::HostPotential(potential);
   }
 
   /// For Sinter's own layers.

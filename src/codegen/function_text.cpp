@@ -94,6 +94,22 @@ std::string add_coefficients(Struct& text, const spec::WeakForm& form, const Fun
   return functions;
 }
 
+void add_linearization(Struct& text, const spec::WeakForm& form, const FunctionPlan& plan) {
+  std::vector<int> varying;
+  for (int i = 0; i < 64 && plan.linearization_at >= 0; i++) {
+    if ((form.varying_linearization >> i & 1U) != 0) varying.push_back(i);
+  }
+  text.flag("own_tangent", form.own_tangent).number("linearization_at", plan.linearization_at).list("Kept", varying);
+}
+
+void add_potential(Struct& text, const detail::HostPotential& potential, Pools& pools) {
+  text.number("potential_terms", static_cast<int>(potential.nonzero));
+  if (!potential.expansion) return;
+  text.member(
+      fmt::format("template <class T> SINTER_POINT static void potential(const T* v, const double* n, T* w) {{\n{}  }}",
+                  formula::emit(*potential.expansion, pools.program.numbers)));
+}
+
 FunctionText text_of(const spec::WeakForm& form, const FunctionPlan& plan, Pools& pools) {
   const detail::PhysicsData& physics = form.physics.data();
   const detail::PhysicsInstance& model = physics.instances[form.space_dim - 1];
@@ -113,6 +129,9 @@ FunctionText text_of(const spec::WeakForm& form, const FunctionPlan& plan, Pools
   pools.program.numbers.push_back(form.time);
   text.flag("tangent", form.tangent).flag("weighted", form.weight >= 0);
   text.flag("needs_dual", form.needs_gradients()).flag("needs_normal", form.reads_normal);
+  text.number("coefficients_at", plan.coefficients_at);
+  add_linearization(text, form, plan);
+  add_potential(text, physics.potential, pools);
   const std::string functions = add_coefficients(text, form, plan, pools);
   return {.head = "#include <sinter/kernel/weak_form.hpp>\n" + include_line(physics.header),
           .body = functions + text.text(),

@@ -157,34 +157,45 @@ class Planner {
     const bool straight = is_multilinear(map) || is_affine(map);
     const bool geometry = choices_.store_geometry.value_or(!straight || (!gradients && scalar && map.tensor));
     const std::uint32_t coefficients = choices_.store_coefficients.value_or(true) ? form.varying_coefficients() : 0;
-    if (!geometry && coefficients == 0) return start();
+    const int linearization = std::popcount(form.varying_linearization);
+    if (!geometry && coefficients == 0 && linearization == 0) return start();
 
     const int for_geometry =
         1 + (gradients ? form.cell_dim * form.space_dim : 0) + (form.reads_normal ? form.space_dim : 0);
     const int first_coefficient = geometry ? for_geometry : 0;
+    const int first_linearization = first_coefficient + std::popcount(coefficients);
     Restriction layout{.kind = Restriction::Kind::blocked,
                        .cells = op_.cells(),
                        .nodes = op_.cell_points(),
-                       .components = first_coefficient + std::popcount(coefficients),
+                       .components = first_linearization + linearization,
                        .block = storage_block(target_.limits, op_.cell_points())};
     layout.size = layout.cells * layout.nodes * layout.components;
     const int array = add_scratch(layout.size);
 
-    KernelPlan setup = start({form.trial.value, form.trial.gradient, form.state.value, form.state.gradient});
+    // The state goes to just one of the two kernels.
+    std::vector<int> not_in_setup{form.trial.value, form.trial.gradient}, not_in_apply;
+    std::vector<int>& stateless = linearization > 0 ? not_in_apply : not_in_setup;
+    stateless.insert(stateless.end(), {form.state.value, form.state.gradient});
+
+    KernelPlan setup = start(not_in_setup);
     setup.function.form = Form::factors;
     setup.function.outputs = layout.components;
     setup.function.geometry_at = geometry ? 0 : -1;
+    setup.function.coefficients_at = first_coefficient;
+    setup.function.linearization_at = linearization > 0 ? first_linearization : -1;
     setup.function.stored_coefficients = coefficients;
     setup.outputs.push_back(stored(layout, array, 0));
     finish(setup, plan_.setup, {});
 
     const bool needs_x = form.reads_x || coefficients != form.varying_coefficients();
-    KernelPlan kernel = start({needs_x ? -1 : form.coordinates.value, geometry ? form.coordinates.gradient : -1,
-                               geometry ? form.weight : -1});
+    if (!needs_x) not_in_apply.push_back(form.coordinates.value);
+    if (geometry) not_in_apply.insert(not_in_apply.end(), {form.coordinates.gradient, form.weight});
+    KernelPlan kernel = start(not_in_apply);
     FunctionPlan& function = kernel.function;
     kernel.inputs.push_back(stored(layout, array, function.inputs));
     function.geometry_at = geometry ? function.inputs : -1;
     function.coefficients_at = function.inputs + first_coefficient;
+    function.linearization_at = linearization > 0 ? function.inputs + first_linearization : -1;
     function.stored_coefficients = coefficients;
     function.inputs += layout.components;
     return kernel;

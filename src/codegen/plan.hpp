@@ -85,7 +85,7 @@ struct FunctionPlan {
   std::vector<int> input_at, output_at;
   int inputs = 0, outputs = 0, active_inputs = 0, active_outputs = 0;
   /// A weak form's stored factors: among the outputs of Form::factors, and among the inputs of the others.
-  int geometry_at = -1, coefficients_at = -1;
+  int geometry_at = -1, coefficients_at = -1, linearization_at = -1;
   std::uint32_t stored_coefficients = 0;
 };
 

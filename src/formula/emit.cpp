@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "formula/tree.hpp"
+#include "formula/expansion.hpp"
 #include "support/check.hpp"
 
 namespace sinter::formula {
@@ -13,31 +13,40 @@ constexpr int max_whole_exponent = 16;
 /// Writes a node's statement when its value is first asked for.
 class Emitter {
  public:
-  Emitter(const Tree& tree, std::vector<double>& numbers, int max_numbers)
-      : tree_(tree), numbers_(numbers), max_numbers_(max_numbers), names_(tree.nodes.size()) {}
-
-  std::string body() {
+  Emitter(const Tree& tree, std::span<const double> constants, std::vector<double>& numbers, int max_numbers)
+      : tree_(tree), constants_(constants), numbers_(numbers), max_numbers_(max_numbers), names_(tree.nodes.size()) {
     // A comparison is left to its users, since `if` needs its mask and not its value.
     for (int i = 0; i < std::ssize(tree_.nodes); i++) {
       const Operation::Kind kind = operation(tree_.nodes[i].op).kind;
       if (kind != Operation::Kind::leaf && kind != Operation::Kind::comparison) value(i);
     }
-    const std::string result = typed(static_cast<int>(tree_.nodes.size()) - 1);
-    return fmt::format("{}return {};\n", statements_, result);
   }
 
+  /// Adds a statement of `start` and a node's value.
+  void use(std::string_view start, int index) {
+    const std::string result = typed(index);
+    statements_ += fmt::format("{} {};\n", start, result);
+  }
+  [[nodiscard]] const std::string& statements() const { return statements_; }
+
  private:
+  [[nodiscard]] std::optional<double> number_of(const Node& node) const {
+    if (node.op == Op::number) return node.number;
+    if (node.op != Op::variable || node.variable < tree_.variables) return {};
+    return constants_[node.variable - tree_.variables];
+  }
+
   /// An expression of type T, or double for a number. Each use of a number has its own slot, so that the text is the
   /// same whether or not two of them are equal.
   std::string value(int index) {
     const Node& node = tree_.nodes[index];
-    if (node.op == Op::variable) return fmt::format("v[{}]", node.variable);
-    if (node.op == Op::number) {
-      check(std::isfinite(node.number), "The formula '{}' is not finite.", tree_.text);
-      if (std::ssize(numbers_) >= max_numbers_) return fmt::format("({:.17e})", node.number);
-      numbers_.push_back(node.number);
+    if (const std::optional<double> number = number_of(node)) {
+      check(std::isfinite(*number), "The formula '{}' is not finite.", tree_.text);
+      if (std::ssize(numbers_) >= max_numbers_) return fmt::format("({:.17e})", *number);
+      numbers_.push_back(*number);
       return fmt::format("n[{}]", numbers_.size() - 1);
     }
+    if (node.op == Op::variable) return fmt::format("v[{}]", node.variable);
     if (names_[index].empty()) {
       const std::string computed = expression(index);
       names_[index] = fmt::format("a{}", count_++);
@@ -47,7 +56,7 @@ class Emitter {
   }
 
   std::string typed(int index) {
-    return tree_.nodes[index].op == Op::number ? fmt::format("T({})", value(index)) : value(index);
+    return number_of(tree_.nodes[index]) ? fmt::format("T({})", value(index)) : value(index);
   }
 
   std::string pair(const Node& node, std::string_view between) {
@@ -82,6 +91,7 @@ class Emitter {
   }
 
   const Tree& tree_;
+  std::span<const double> constants_;
   std::vector<double>& numbers_;
   int max_numbers_;
   std::vector<std::string> names_;
@@ -92,7 +102,15 @@ class Emitter {
 }  // namespace
 
 std::string emit(const Formula& formula, std::vector<double>& numbers, int max_numbers) {
-  return Emitter(formula.tree(), numbers, max_numbers).body();
+  Emitter emitter(formula.tree(), {}, numbers, max_numbers);
+  emitter.use("return", static_cast<int>(formula.tree().nodes.size()) - 1);
+  return emitter.statements();
+}
+
+std::string emit(const Expansion& expansion, std::vector<double>& numbers, int max_numbers) {
+  Emitter emitter(expansion.tree, expansion.constants, numbers, max_numbers);
+  for (std::size_t i = 0; i < expansion.roots.size(); i++) emitter.use(fmt::format("w[{}] =", i), expansion.roots[i]);
+  return emitter.statements();
 }
 
 }  // namespace sinter::formula

@@ -63,6 +63,7 @@ class Builder {
   int apply(Op op, int a, int b = 0, int c = 0);
 
   [[nodiscard]] const Node& operator[](int index) const { return nodes_[index]; }
+  [[nodiscard]] int size() const { return static_cast<int>(nodes_.size()); }
   /// What `root` depends on, renumbered.
   [[nodiscard]] std::vector<Node> extract(int root) const;
 

@@ -36,6 +36,9 @@ struct Routine {
   bool by_reference = false;
   std::vector<Launch> setup, launches;
   std::vector<Vector> scratch;
+  /// Whether the set-up kernels read a state, and the version of the passive vectors that they last ran on.
+  bool follows_state = false;
+  std::optional<std::uint64_t> stored_version;
   std::optional<std::int64_t> in_size, out_size;
   double flops = 0;
 };
@@ -75,6 +78,12 @@ struct Operator::State {
     if (spec.points) check_array(spec.points->array, "points", *spec.points->restriction);
   }
 
+  [[nodiscard]] std::uint64_t passive_version() const {
+    std::uint64_t sum = 0;
+    for (const auto& vector : passive) sum += vector ? vector->version() : 0;
+    return sum;
+  }
+
   [[nodiscard]] int matrix_block() const { return storage_block(context, spec.points ? 0 : spec.cell_points()); }
 
   Routine& routine(Action wanted) {
@@ -109,7 +118,10 @@ struct Operator::State {
       fell_back[index] = true;
     }
     for (const std::int64_t size : plan.scratch_sizes) made.scratch.emplace_back(context, size);
-    for (const auto& kernel : plan.setup) made.setup.emplace_back(engine, spec, kernel);
+    for (const auto& kernel : plan.setup) {
+      made.setup.emplace_back(engine, spec, kernel);
+      made.follows_state |= kernel.function.linearization_at >= 0;
+    }
     for (const auto& kernel : plan.kernels) {
       made.launches.emplace_back(engine, spec, kernel);
       made.flops += codegen::flops(spec, kernel);
@@ -203,12 +215,15 @@ bool Operator::bind(Action action, Vector* in, Vector* out, std::int64_t first) 
   if (routine.by_reference) return false;
 
   const Resolver resolve = [&state](const Binding& binding) { return state.address(binding, Memory::device); };
-  for (Launch& launch : routine.setup) {
-    launch.bind(resolve);
-    launch.run();
+  if (!routine.setup.empty() && routine.stored_version != state.passive_version()) {
+    for (Launch& launch : routine.setup) {
+      launch.bind(resolve);
+      launch.run();
+    }
+    routine.stored_version = state.passive_version();
+    // Freeing what only those kernels read waits for them.
+    if (!routine.follows_state) routine.setup.clear();
   }
-  // Freeing what only those kernels read waits for them.
-  routine.setup.clear();
   for (Launch& launch : routine.launches) launch.bind(resolve);
   return true;
 }

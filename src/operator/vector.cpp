@@ -39,6 +39,7 @@ void* Mirror::write(Memory where) {
   void* result = memory(side);
   side_[side].current = true;
   side_[1 - side].current = false;
+  version_++;
   return result;
 }
 

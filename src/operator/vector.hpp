@@ -24,6 +24,8 @@ class Mirror {
   [[nodiscard]] bool has_data() const { return bytes_ == 0 || side_[0].current || side_[1].current; }
   [[nodiscard]] bool is_current(Memory where) const { return side_[index(where)].current; }
   [[nodiscard]] bool borrows(Memory where) const { return side_[index(where)].borrowed != nullptr; }
+  /// Grows each time that the data are handed out for writing.
+  [[nodiscard]] std::uint64_t version() const { return version_; }
 
   /// These two throw if there is no data.
   const void* read(Memory where);
@@ -50,6 +52,7 @@ class Mirror {
   Context context_;
   std::size_t bytes_;
   std::array<Side, 2> side_;
+  std::uint64_t version_ = 0;
 };
 
 /// Doubles, mirrored. operator/algebra.hpp has their arithmetic.

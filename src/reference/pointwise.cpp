@@ -61,7 +61,9 @@ class WeakPoint {
         state.push_back(form_.tangent ? Number(physical(form_.state, row, c), trial) : Number(trial));
       }
     }
-    model_.evaluate(form_.physics.data().object.get(), state.data(), site().data(), result.data());
+    // Dual numbers even where the physics has a tangent of its own, which this checks.
+    const detail::PhysicsData& physics = form_.physics.data();
+    model_.evaluate(physics.object.get(), physics.potential, state.data(), site().data(), result.data());
 
     const double weight = form_.weight < 0 ? 1 : read(form_.weight, 0) * map_.measure;
     const int n = model_.results;

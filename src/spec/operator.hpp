@@ -67,6 +67,9 @@ struct WeakForm {
   /// The physics reads these. Bit i of the last is coefficient i.
   bool reads_x = false, reads_normal = false;
   std::uint32_t reads_coefficients = 0;
+  /// Whether the tangent is the physics' own, and a bit for each entry of its linearisation that varies in space.
+  bool own_tangent = false;
+  std::uint64_t varying_linearization = 0;
 
   [[nodiscard]] bool needs_gradients() const {
     return trial.gradient >= 0 || state.gradient >= 0 || test.gradient >= 0;

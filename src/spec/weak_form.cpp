@@ -6,6 +6,7 @@ namespace sinter::spec {
 namespace {
 
 using detail::Trace;
+using Number = Dual<Trace>;
 
 // The inputs of physics, as bits of a trace.
 constexpr std::uint32_t trial_value = 1, trial_gradient = 2, state_value = 4, state_gradient = 8, position = 16,
@@ -15,6 +16,7 @@ constexpr int first_coefficient = 6;
 struct Usage {
   std::uint32_t reads = 0;
   bool writes_value = false, writes_gradient = false;
+  std::uint64_t varying_linearization = 0;
 };
 
 const detail::PhysicsInstance& instance(const Physics& physics, int dim) {
@@ -23,8 +25,27 @@ const detail::PhysicsInstance& instance(const Physics& physics, int dim) {
   return physics.data().instances[dim - 1];
 }
 
+/// Adds what the physics' own linearisation reads, which may be more than the derivative depends on.
+void trace_own_tangent(const detail::PhysicsData& physics, const detail::PhysicsInstance& model,
+                       const std::vector<Number>& duals, const std::vector<Number>& site, Usage& usage) {
+  std::vector<Number> state, direction, result(duals.size(), Number(0.0));
+  for (const Number& entry : duals) {
+    state.push_back(Number::constant(entry.value));
+    direction.push_back(Number::constant(entry.slope));
+  }
+  const std::vector<Number> stored = model.trace_tangent(physics.object.get(), physics.potential, state.data(),
+                                                         direction.data(), site.data(), result.data());
+  check(stored.size() <= 64, "The linearisation in {} has {} entries; 64 are the most", physics.header, stored.size());
+  for (std::size_t i = 0; i < stored.size(); i++) {
+    if ((stored[i].value.inputs | stored[i].value.fragile) != 0) usage.varying_linearization |= std::uint64_t{1} << i;
+  }
+  for (int i = 0; i < std::ssize(result); i++) {
+    if (i < model.results ? usage.writes_value : usage.writes_gradient)
+      usage.reads |= result[i].value.inputs | result[i].value.fragile;
+  }
+}
+
 Usage trace(const Physics& physics, int dim, bool tangent) {
-  using Number = Dual<Trace>;
   const detail::PhysicsInstance& model = instance(physics, dim);
   const std::vector<Formula>& formulas = physics.data().coefficients;
   check(formulas.size() <= max_coefficients, "Physics takes at most {} coefficients, not {}", max_coefficients,
@@ -42,7 +63,7 @@ Usage trace(const Physics& physics, int dim, bool tangent) {
     const bool zero = i < std::ssize(formulas) && formulas[i].constant() == 0.0;
     site.push_back(Number::constant(zero ? Trace() : Trace::of(1U << (first_coefficient + i))));
   }
-  model.trace(physics.data().object.get(), state.data(), site.data(), result.data());
+  model.trace(physics.data().object.get(), physics.data().potential, state.data(), site.data(), result.data());
 
   Usage usage;
   for (int i = 0; i < std::ssize(result); i++) {
@@ -53,6 +74,7 @@ Usage trace(const Physics& physics, int dim, bool tangent) {
     const Trace& entry = tangent ? result[i].slope : result[i].value;
     if (i < model.results ? usage.writes_value : usage.writes_gradient) usage.reads |= entry.inputs | entry.fragile;
   }
+  if (tangent && model.trace_tangent != nullptr) trace_own_tangent(physics.data(), model, state, site, usage);
   check(usage.reads >> (first_coefficient + formulas.size()) == 0,
         "The physics in {} reads more coefficients than the {} it was given", physics.data().header, formulas.size());
   return usage;
@@ -94,6 +116,8 @@ Operator weak_form(const Integral& integral) {
   form.reads_normal = reads(normal) && form.cell_dim + 1 == form.space_dim;
   form.reads_coefficients = usage.reads >> first_coefficient;
   form.reads_x = reads(position);
+  form.own_tangent = form.tangent && model.trace_tangent != nullptr;
+  form.varying_linearization = usage.varying_linearization;
 
   // The end of a line has no directions of its own.
   const bool slopes = form.cell_dim > 0;

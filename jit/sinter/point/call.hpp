@@ -18,14 +18,22 @@ struct Declared<P, dim> {
 template <class P, class T, int dim>
 using StateOf = State<T, dim, Declared<P, dim>::components>;
 
-template <class P, class T, int dim>
-concept TakesSite = requires(const P& p, const StateOf<P, T, dim>& u, const Site<T, dim>& at) { p(u, at); };
-template <class P, class T, int dim>
-concept Callable = TakesSite<P, T, dim> || requires(const P& p, const StateOf<P, T, dim>& u) { p(u); };
+template <class T, int dim, class Potential>
+struct SiteWith : Site<T, dim> {
+  Potential potential;
+};
 
-template <class P, class T, int dim, int n>
-SINTER_POINT auto invoke(const P& physics, const State<T, dim, n>& u, [[maybe_unused]] const Site<T, dim>& at) {
-  if constexpr (TakesSite<P, T, dim>) {
+template <class P, class U, class At>
+concept TakesSite = requires(const P& p, const U& u, const At& at) { p(u, at); };
+template <class P, class U, class At>
+concept Callable = TakesSite<P, U, At> || requires(const P& p, const U& u) { p(u); };
+template <class P, class U, class At>
+concept Linearizes = requires(const P& p, const U& u, const At& at) { p.linearize(u, at); } ||
+                     requires(const P& p, const U& u) { p.linearize(u); };
+
+template <class P, class U, class At>
+SINTER_POINT auto invoke(const P& physics, const U& u, [[maybe_unused]] const At& at) {
+  if constexpr (TakesSite<P, U, At>) {
     return physics(u, at);
   } else {
     return physics(u);
@@ -73,14 +81,40 @@ struct Flat<State<T, dim, n>> {
 /// A site in a flat array: x and the normal, three entries each, then the coefficients.
 inline constexpr int site_normal = 3, site_coefficients = 6, site_size = site_coefficients + max_coefficients;
 
+template <int dim, class T, class Potential>
+SINTER_POINT SiteWith<T, dim, Potential> load_site(const T* site, const Potential& potential) {
+  return {{generate<dim>([&](int i) { return site[i]; }), generate<dim>([&](int i) { return site[site_normal + i]; }),
+           generate<max_coefficients>([&](int i) { return site[site_coefficients + i]; })},
+          potential};
+}
+
 /// An integrand leaves the gradient's rows of `result` alone.
-template <int dim, class P, class T>
-SINTER_POINT void call(const P& physics, const T* state, const T* site, T* result) {
-  const Site<T, dim> at{generate<dim>([&](int i) { return site[i]; }),
-                        generate<dim>([&](int i) { return site[site_normal + i]; }),
-                        generate<max_coefficients>([&](int i) { return site[site_coefficients + i]; })};
+template <class P, class T, int dim, class Potential>
+SINTER_POINT void call(const P& physics, const T* state, const SiteWith<T, dim, Potential>& at, T* result) {
   auto flux = detail::invoke(physics, Flat<StateOf<P, T, dim>>::load(state), at);
   Flat<decltype(flux)>::store(flux, result);
+}
+
+template <class P, class T, int dim, class Potential>
+SINTER_POINT auto call_linearize(const P& physics, const T* state, const SiteWith<T, dim, Potential>& at) {
+  const auto u = Flat<StateOf<P, T, dim>>::load(state);
+  if constexpr (requires { physics.linearize(u, at); }) {
+    return physics.linearize(u, at);
+  } else {
+    return physics.linearize(u);
+  }
+}
+
+template <class P, class T, int n, int dim, class Potential>
+SINTER_POINT void call_tangent(const P& physics, const Vec<T, n>& stored, const T* direction,
+                               const SiteWith<T, dim, Potential>& at, T* result) {
+  using Layout = Flat<StateOf<P, T, dim>>;
+  const auto du = Layout::load(direction);
+  if constexpr (requires { physics.tangent(stored, du, at); }) {
+    Layout::store(physics.tangent(stored, du, at), result);
+  } else {
+    Layout::store(physics.tangent(stored, du), result);
+  }
 }
 
 }  // namespace sinter::detail

@@ -3,7 +3,7 @@
 // In a kernel, the target's header has defined these already.
 #ifndef SINTER_POINT
 /// Marks a function that kernels call.
-#define SINTER_POINT [[gnu::always_inline]] inline
+#define SINTER_POINT inline
 #define SINTER_UNROLL
 #define SINTER_ROLLED
 #define SINTER_LIBM(name) __builtin_##name
