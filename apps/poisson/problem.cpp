@@ -4,11 +4,7 @@ namespace poisson {
 
 using sinter::Region;
 
-Problem::Problem(const sinter::Options& options) {
-  options.alias("order", "degree");
-  space.degree = options.integer("degree", "The polynomial degree (-order too)", 2, 1, 20);
-  space.q_extra = options.integer("q_extra", "Gauss points a direction beyond degree + 1", 0, -1, 16);
-
+Problem::Problem(const sinter::Options& options) : space(sinter::space_options(options)) {
   const auto read = [&](const std::string& key, const char* help, const Coefficient& fallback) {
     return Coefficient{options.formula(key, help, fallback.formula),
                        options.has(key) || fallback.key.empty() ? key : fallback.key};
@@ -19,14 +15,9 @@ Problem::Problem(const sinter::Options& options) {
   const sinter::Formula solution = options.formula("exact", "The exact solution, for l2_error in the report", 0.0);
   if (options.has("exact")) exact = solution;
 
-  cells.push_back(all);
-  for (const std::string& group : options.list("material", "Groups of cells with coefficients of their own")) {
-    // A cell of several materials has the last.
-    for (Part& earlier : cells) earlier.region.except.push_back(group);
-    const std::string prefix = "material_" + group;
-    cells.push_back({Region::cells(group), read(prefix + "_conductivity", "", all.conductivity),
-                     read(prefix + "_reaction", "", all.reaction), read(prefix + "_source", "", all.source),
-                     "material"});
+  for (const auto& [region, prefix] : sinter::material_groups(options)) {
+    cells.push_back({region, read(prefix + "conductivity", "", all.conductivity),
+                     read(prefix + "reaction", "", all.reaction), read(prefix + "source", "", all.source), "material"});
   }
   options.describe("material_GROUP_conductivity", "k in that group; _reaction and _source likewise");
 

@@ -19,6 +19,8 @@
 #include <optional>
 #include <sinter/context.hpp>
 #include <sinter/formula.hpp>
+#include <sinter/mesh.hpp>
+#include <sinter/space.hpp>
 #include <span>
 #include <string>
 #include <string_view>
@@ -64,6 +66,8 @@ class Options {
   [[nodiscard]] Formula formula(std::string_view key, std::string_view help,
                                 const std::optional<Formula>& fallback = {},
                                 const std::vector<std::string>& variables = {"x", "y", "z", "t"}) const;
+  /// A formula in x, y, z and t for each entry of a vector. Empty if the key is absent.
+  [[nodiscard]] std::vector<Formula> formulas(std::string_view key, std::string_view help) const;
   /// A file that exists. A path in an options file is relative to that file. Empty if the key is absent.
   [[nodiscard]] std::filesystem::path input_path(std::string_view key, std::string_view help) const;
   /// Likewise, a file whose folder exists and can be written.
@@ -79,6 +83,17 @@ class Options {
  private:
   app::OptionsState* state_;
 };
+
+/// The cells of one material, and what its keys start with: nothing, or `material_GROUP_`.
+struct MaterialGroup {
+  Region region;
+  std::string prefix;
+};
+/// The cells of no group of -material, and then each group. A cell of several groups has the last.
+std::vector<MaterialGroup> material_groups(const Options& options);
+
+/// The degree and the quadrature that -degree (or -order) and -q_extra ask for.
+SpaceOptions space_options(const Options& options);
 
 /// Results, in the order they were set. Nothing here is collective; rank 0's values are the ones shown and checked.
 class Report {

@@ -6,6 +6,7 @@
 #include <sinter/mesh.hpp>
 #include <sinter/physics.hpp>
 #include <sinter/space.hpp>
+#include <string>
 #include <vector>
 
 namespace sinter {
@@ -33,6 +34,13 @@ class Form {
   void residual(::Vec u, ::Vec f) const;
   /// Makes the Jacobian that of F at `u` and at the space's time. At first it is that at a null `u`.
   void linearize(::Vec u);
+  /// Starts a step to another time. Linearizes at `u`, sets the space's time, gives `u` the new values of the
+  /// prescribed entries that it has, and sets `f` to F(u) with the change of the Dirichlet values taken to first order.
+  /// Then u - J^-1 f spreads that change over the body, where Newton's method would start with all of it in one layer
+  /// of cells.
+  void advance(double time, ::Vec u, ::Vec f);
+  /// For each Dirichlet condition of the space, the sum of F(u) over the values that it fixes: [condition][component].
+  [[nodiscard]] std::vector<std::vector<double>> reactions(::Vec u) const;
   /// A MatShell with MatMult, MatMultTranspose, MatGetDiagonal, point blocks for PCPBJACOBI, and MatConvert to AIJ
   /// types. The form owns it; a reference that the caller adds keeps it usable after the form is gone.
   [[nodiscard]] Mat jacobian() const;
@@ -50,5 +58,9 @@ class Form {
 /// The integral of each result of an integrand (see <sinter/point/physics.hpp>), on every rank. `u` is a global vector,
 /// or null as for Form::residual. Collective.
 std::vector<double> integrate(const Space& space, const Physics& integrand, ::Vec u, const Region& region = {});
+
+/// For a space of displacements: says in words how a body of the mesh can move rigidly in spite of the Dirichlet
+/// conditions. Empty if none can. Cells that share a vertex are one body. Collective.
+std::string free_motion(const Space& space);
 
 }  // namespace sinter

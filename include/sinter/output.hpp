@@ -25,10 +25,14 @@ class Output {
   /// Writes fields of one mesh, with their Dirichlet values, at the highest degree among them and the geometry. In the
   /// plane, a field of two components gets a third of zeros. A failure leaves an older file as it was. Collective.
   void write(const std::vector<NamedField>& fields) const;
+  /// Writes the next file of a series instead: for `u.vtu`, that is `u_0000.vtu` and so on. `u.vtu.series` lists them
+  /// with their times, for ParaView. Collective.
+  void write_step(const std::vector<NamedField>& fields, double time);
 
  private:
   MPI_Comm comm_;
   std::filesystem::path path_;
+  std::vector<double> times_;
 };
 
 }  // namespace sinter

@@ -9,4 +9,5 @@
 #include <sinter/mesh.hpp>
 #include <sinter/output.hpp>
 #include <sinter/physics.hpp>
+#include <sinter/sample.hpp>
 #include <sinter/space.hpp>

@@ -181,6 +181,15 @@ Formula Options::formula(std::string_view key, std::string_view help, const std:
   return setting == nullptr ? absent(*state_, key, help, fallback) : to_formula(*setting, setting->value, variables);
 }
 
+std::vector<Formula> Options::formulas(std::string_view key, std::string_view help) const {
+  const Setting* setting = valued(*state_, key, "X,Y,...", help);
+  if (setting == nullptr) return {};
+  std::vector<Formula> parts;
+  for (const std::string& part : app::split(setting->value))
+    parts.push_back(to_formula(*setting, part, {"x", "y", "z", "t"}));
+  return parts;
+}
+
 fs::path Options::input_path(std::string_view key, std::string_view help) const {
   const Setting* setting = valued(*state_, key, "FILE", help);
   if (setting == nullptr) return {};

@@ -1,7 +1,9 @@
 #include <sinter/form.hpp>
 
+#include "operator/algebra.hpp"
 #include "petsc/form/jacobian.hpp"
 #include "petsc/form/preconditioner.hpp"
+#include "petsc/form/supports.hpp"
 
 namespace sinter {
 namespace petsc {
@@ -36,17 +38,36 @@ class FormState {
   }
 
   void residual(Vec u, Vec f) {
-    terms_.follow_time();
-    Composite all = terms_.composite(false);
-    for (const auto& part : terms_.composite(true).parts) all.parts.push_back(part);
-    if (!prepared_) one_a_node_first(layout().comm, [&] { all.prepare(Action::apply); });
-    prepared_ = true;
-
-    const Event event(Event::Kind::residual);
     space_->expand(u, space_->local_in);
-    agree(layout().comm, [&] { all.overwrite(Action::apply, &space_->local_in, &space_->local_out); });
+    apply(space_->local_in, space_->local_out);
     space_->reduce(space_->local_out, u, f);
-    Event::count(space_->context, all.flops(Action::apply));
+  }
+
+  void advance(double time, Vec u, Vec f) {
+    // A difference quotient is good enough for a first guess, and needs no kernel of its own.
+    constexpr double fraction = 1e-6;
+    Vector before(space_->context, space_->numbering.size), &nudged = space_->local_in, &result = space_->local_out;
+    linearize(u);
+    space_->expand(u, before);
+    space_->set_time(time);
+    // With no terms, F is u - value at the prescribed entries.
+    result.zero();
+    space_->reduce(result, u, f);
+    call(VecAXPY(u, -1, f));
+
+    space_->expand(u, nudged);
+    agree(layout().comm, [&] { algebra::axpby(nudged, 1 - fraction, before, fraction); });
+    apply(nudged, result);
+    Vector& at_before = nudged;
+    apply(before, at_before);
+    agree(layout().comm, [&] { algebra::axpby(result, 1 - 1 / fraction, at_before, 1 / fraction); });
+    space_->reduce(result, u, f);
+  }
+
+  std::vector<std::vector<double>> reactions(Vec u) {
+    space_->expand(u, space_->local_in);
+    apply(space_->local_in, space_->local_out);
+    return sum_by_condition(*space_, space_->local_out);
   }
 
   /// The matrix that a solver's preconditioner is made from.
@@ -63,6 +84,19 @@ class FormState {
   }
 
  private:
+  /// The terms of this rank's cells, between local vectors.
+  void apply(Vector& in, Vector& out) {
+    terms_.follow_time();
+    Composite all = terms_.composite(false);
+    for (const auto& part : terms_.composite(true).parts) all.parts.push_back(part);
+    if (!prepared_) one_a_node_first(layout().comm, [&] { all.prepare(Action::apply); });
+    prepared_ = true;
+
+    const Event event(Event::Kind::residual);
+    agree(layout().comm, [&] { all.overwrite(Action::apply, &in, &out); });
+    Event::count(space_->context, all.flops(Action::apply));
+  }
+
   void assemble() {
     if (sparse_ == nullptr) return;
     jacobian_->assemble(sparse_);
@@ -120,6 +154,10 @@ void Form::set(int term, const Physics& physics) {
 void Form::residual(::Vec u, ::Vec f) const { state_->residual(u, f); }
 
 void Form::linearize(::Vec u) { state_->linearize(u); }
+
+void Form::advance(double time, ::Vec u, ::Vec f) { state_->advance(time, u, f); }
+
+std::vector<std::vector<double>> Form::reactions(::Vec u) const { return state_->reactions(u); }
 
 Mat Form::jacobian() const { return state_->matrix(); }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
+#include <iomanip>
 #include <numeric>
 #include <set>
 #include <sinter/output.hpp>
@@ -178,6 +179,28 @@ void Output::write(const std::vector<NamedField>& fields) const {
   for (Grid::Field& field : grid.fields) gather(comm_, MPI_DOUBLE, field.values, field.components);
   agree(comm_, [&] {
     if (rank_in(comm_) == 0) publish(grid, path_);
+  });
+}
+
+void Output::write_step(const std::vector<NamedField>& fields, double time) {
+  const auto name = [&](std::size_t step) {
+    return fmt::format("{}_{:04}{}", path_.stem().string(), step, path_.extension().string());
+  };
+  Output(comm_, path_.parent_path() / name(times_.size())).write(fields);
+  times_.push_back(time);
+  petsc::agree(comm_, [&] {
+    if (petsc::rank_in(comm_) != 0) return;
+    const std::filesystem::path list = path_.string() + ".series", partial = petsc::partial_name(list);
+    std::ofstream file(partial);
+    file << R"({"file-series-version": "1.0", "files": [)";
+    for (std::size_t step = 0; step < times_.size(); step++) {
+      file << (step == 0 ? "\n" : ",\n") << R"(  {"name": )" << std::quoted(name(step))
+           << fmt::format(R"(, "time": {}}})", times_[step]);
+    }
+    file << "\n]}\n";
+    file.close();
+    check(file.good(), "cannot write {}", list.string());
+    std::filesystem::rename(partial, list);
   });
 }
 
