@@ -1,0 +1,100 @@
+#include "body.hpp"
+
+#include <algorithm>
+#include <sinter/physics/integrands.hpp>
+#include <sinter/physics/solid.hpp>
+
+namespace elasticity {
+namespace {
+
+using sinter::call;
+using sinter::Region;
+namespace physics = sinter::physics;
+
+int dimension_of(DM mesh, const sinter::Options& options) {
+  PetscInt of_cells = 0, of_space = 0;
+  call(DMGetDimension(mesh, &of_cells));
+  call(DMGetCoordinateDim(mesh, &of_space));
+  if (of_cells < 2 || of_cells != of_space) {
+    throw sinter::Error("the mesh has cells of " + std::to_string(of_cells) + " dimensions in a space of " +
+                        std::to_string(of_space) + ". It must be a solid, or a region of the xy plane. " +
+                        "Gmsh saves only the cells that are in a physical group.");
+  }
+  if (of_cells == 3 && options.has("plane")) options.reject("plane", "the mesh has three dimensions.");
+  return static_cast<int>(of_cells);
+}
+
+/// Runs `work`, and names the option in an error.
+template <class Work>
+auto on_account_of(const sinter::Options& options, const std::string& key, const Work& work) {
+  try {
+    return work();
+  } catch (const sinter::Error& error) {
+    options.reject(key, error.what());
+  }
+}
+
+std::vector<Body::Piece> read_pieces(const sinter::App& app, const Problem& problem, DM mesh) {
+  // If the groups cover the mesh, the keys without a prefix need not make a material.
+  const bool covered =
+      problem.parts.size() > 1 && on_account_of(app.options(), "material", [&] {
+        const sinter::Space space(app.context(), mesh, {});
+        return sinter::integrate(space, physics::Moments{}, nullptr, problem.parts[0].group.region)[0] == 0;
+      });
+  std::vector<Body::Piece> pieces;
+  for (const Part& part : std::span(problem.parts).subspan(covered ? 1 : 0))
+    pieces.push_back({read_material(app.options(), part.group.prefix, problem.plane_stress), part});
+  return pieces;
+}
+
+sinter::SpaceOptions displacements(const Problem& problem, int dim, bool finite_strain) {
+  sinter::SpaceOptions options = problem.space;
+  options.components = dim;
+  options.dirichlet = problem.supports(dim, finite_strain);
+  return options;
+}
+
+}  // namespace
+
+Body::Body(const sinter::App& app, const Problem& problem)
+    : mesh(sinter::mesh_from_options(PETSC_COMM_WORLD)),
+      dim(dimension_of(mesh, app.options())),
+      pieces(read_pieces(app, problem, mesh)),
+      finite_strain(std::ranges::any_of(pieces, [](const Piece& piece) { return piece.material.finite_strain; })),
+      symmetric(!finite_strain || problem.pressures.empty()),
+      settings(displacements(problem, dim, finite_strain)),
+      space(app.context(), mesh, settings),
+      form(space),
+      u(space.create_vector()) {
+  if (const std::string motion = sinter::free_motion(space); !motion.empty())
+    throw sinter::Error("the body is not held: " + motion + ". Add to -bc_clamp or -bc_slip.");
+
+  for (const auto& [material, part] : pieces) {
+    form.add(material.stress, part.group.region);
+    if (!part.forcing.formulas.empty())
+      form.add({physics::DeadLoad{}, problem.ramped(part.forcing, dim)}, part.group.region);
+  }
+  const auto add_on_faces = [&](const char* key, const Load& load, const sinter::Physics& term) {
+    on_account_of(app.options(), key, [&] { return form.add(term, Region::faces(load.group)); });
+  };
+  for (const Load& load : problem.tractions)
+    add_on_faces("bc_traction", load, {physics::DeadLoad{}, problem.ramped(load.value, dim)});
+  for (const Load& load : problem.pressures) {
+    const std::vector<sinter::Formula> pressure = problem.ramped(load.value, 1);
+    add_on_faces("bc_pressure", load,
+                 finite_strain ? sinter::Physics(physics::Pressure<true>{}, pressure)
+                               : sinter::Physics(physics::Pressure<false>{}, pressure));
+  }
+}
+
+Body::Totals Body::totals() const {
+  Totals sum;
+  for (const auto& [material, part] : pieces) {
+    const std::vector<double> integrals = sinter::integrate(space, material.energy, u, part.group.region);
+    sum.volume += integrals[0];
+    sum.energy += integrals[1];
+  }
+  return sum;
+}
+
+}  // namespace elasticity

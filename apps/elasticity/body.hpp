@@ -1,0 +1,34 @@
+#pragma once
+
+#include "problem.hpp"
+
+namespace elasticity {
+
+/// A problem on its mesh: the equations, and the displacement.
+class Body {
+ public:
+  struct Piece {
+    Material material;
+    Part part;
+  };
+  struct Totals {
+    double volume = 0, energy = 0;
+  };
+
+  /// Throws an Error if the problem does not fit the mesh, or does not hold it.
+  Body(const sinter::App& app, const Problem& problem);
+
+  [[nodiscard]] Totals totals() const;
+
+  sinter::Handle<DM> mesh;
+  int dim;
+  std::vector<Piece> pieces;
+  /// Whether any material is not linear; and whether the Jacobian is symmetric, which a following pressure spoils.
+  bool finite_strain, symmetric;
+  sinter::SpaceOptions settings;
+  sinter::Space space;
+  sinter::Form form;
+  sinter::Handle<Vec> u;
+};
+
+}  // namespace elasticity

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <sinter/app.hpp>
+#include <sinter/physics.hpp>
+#include <string>
+
+namespace elasticity {
+
+/// A model with its parameters, as the physics of the equations, of the energy and of the fields to show.
+struct Material {
+  sinter::Physics stress, energy, fields;
+  bool finite_strain = false;
+};
+
+/// Lists the keys of a material under -help, and makes them known whether or not its model takes them.
+void declare_material(const sinter::Options& options, const std::string& prefix);
+
+/// A key that is absent with the prefix is read without it.
+Material read_material(const sinter::Options& options, const std::string& prefix, bool plane_stress);
+
+}  // namespace elasticity

@@ -1,0 +1,154 @@
+#include "problem.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+namespace elasticity {
+namespace {
+
+using sinter::Formula;
+
+constexpr int time_variable = 3;
+
+/// A part of a formula, with all digits of its numbers.
+template <class... Parts>
+std::string text(const Parts&... parts) {
+  std::ostringstream stream;
+  stream.precision(17);
+  (stream << ... << parts);
+  return stream.str();
+}
+
+}  // namespace
+
+Problem::Problem(const sinter::Options& options) : space(sinter::space_options(options)), options_(options) {
+  declare_material(options, "");
+  plane_stress = options.choice("plane", "What a mesh in two dimensions stands for", {"strain", "stress"}) == "stress";
+  const Given forcing = given("forcing_vec", "A force for each unit of undeformed volume");
+  for (const sinter::MaterialGroup& group : sinter::material_groups(options)) {
+    declare_material(options, group.prefix);
+    const Given own = given(group.prefix + "forcing_vec");
+    parts.push_back({group, own.formulas.empty() ? forcing : own});
+  }
+  options.describe("material_GROUP_model", "The model in that group; _E, _forcing_vec and the others likewise");
+  read_supports();
+  read_loads();
+  steps = options.integer("num_steps", "Equal steps of the load", 1, 1, 1000000);
+  max_cutbacks = options.integer("max_cutbacks", "How many times a step that fails may be halved", 10, 0, 30);
+
+  for (const std::string& name : options.list("probe", "Names of points at which to report")) {
+    if (!options.has("probe_" + name))
+      options.reject("probe", "the probe '" + name + "' needs -probe_" + name + " x,y,z.");
+    probes.push_back({name, options.vector("probe_" + name, "")});
+  }
+  options.describe("probe_NAME X,Y,Z", "That point, in the undeformed body");
+  output = options.output_path("output", "A .vtkhdf or .vtu file for the fields; with several steps, a series too");
+  (void)options.number("mesh_distort", "Bends the mesh smoothly by this much, from 0 to 0.8", 0.0);
+}
+
+Given Problem::given(const std::string& key, const char* help) const { return {options_.formulas(key, help), key}; }
+
+void Problem::read_supports() {
+  for (const std::string& group : options_.list("bc_clamp", "Groups of faces, edges or points that are held")) {
+    const std::string start = "bc_clamp_" + group;
+    clamps.push_back({group, given(start + "_translate"), options_.vector(start + "_rotate", "", 4),
+                      options_.vector(start + "_center", "")});
+  }
+  options_.describe("bc_clamp_GROUP_translate X,Y,Z", "Its displacement (0)");
+  options_.describe("bc_clamp_GROUP_rotate X,Y,Z,ANGLE", "An axis, and the radians that it turns by");
+  options_.describe("bc_clamp_GROUP_center X,Y,Z", "A point of that axis (the origin)");
+
+  for (const std::string& group : options_.list("bc_slip", "Groups that are held in some directions")) {
+    const std::string key = "bc_slip_" + group + "_components";
+    Slip& slip = slips.emplace_back(Slip{group, {}, given("bc_slip_" + group + "_translate")});
+    if (!options_.has(key))
+      options_.reject("bc_slip", "'" + group + "' needs -" + key + ", the directions that are held.");
+    for (const double component : options_.vector(key, "")) {
+      if ((component != 0 && component != 1 && component != 2) || std::ranges::count(slip.components, component) > 0)
+        options_.reject(key, "the directions are 0, 1 and 2, each at most once.");
+      slip.components.push_back(static_cast<int>(component));
+    }
+  }
+  options_.describe("bc_slip_GROUP_components I,J", "Those directions: 0 is x");
+  options_.describe("bc_slip_GROUP_translate A,B", "The displacement in each of them (0)");
+}
+
+void Problem::read_loads() {
+  const auto read = [&](const std::string& key, const char* help, std::vector<Load>& loads) {
+    for (const std::string& group : options_.list(key, help)) {
+      if (!options_.has(key + "_" + group))
+        options_.reject(key, "'" + group + "' needs a value: -" + key + "_" + group + ".");
+      loads.push_back({group, given(key + "_" + group)});
+    }
+  };
+  read("bc_traction", "Groups of faces under a force of fixed direction", tractions);
+  options_.describe("bc_traction_GROUP X,Y,Z", "That force, for each unit of undeformed area");
+  read("bc_pressure", "Groups of faces under a pressure", pressures);
+  options_.describe("bc_pressure_GROUP FORMULA", "That pressure, which follows the surface at finite strain");
+}
+
+std::vector<Formula> Problem::ramped(const Given& given, int count) const {
+  std::vector<Formula> formulas = given.formulas;
+  // A vector in the plane may be written with a z of zero.
+  if (formulas.empty() || (count == 2 && formulas.size() == 3 && formulas[2].constant() == 0.0)) formulas.resize(count);
+  if (std::ssize(formulas) != count)
+    options_.reject(given.key,
+                    text("expected ", count, count == 1 ? " value" : " values", ", not ", formulas.size(), "."));
+  for (Formula& formula : formulas) {
+    if (!formula.uses(time_variable)) formula = Formula(text("t*(", formula.text(), ")"));
+  }
+  return formulas;
+}
+
+std::vector<Formula> Problem::motion(const Clamp& clamp, int dim, bool finite_strain) const {
+  const std::string start = "bc_clamp_" + clamp.group;
+  if (clamp.rotation.empty() && clamp.translation.formulas.empty()) return {};
+  std::vector<Formula> formulas = ramped(clamp.translation, dim);
+  if (clamp.rotation.empty()) return formulas;
+
+  const std::vector<double>& given = clamp.rotation;
+  const double length = std::hypot(given[0], given[1], given[2]), angle = given[3];
+  if (length == 0 || (dim == 2 && (given[0] != 0 || given[1] != 0)))
+    options_.reject(start + "_rotate", dim == 2 ? "in the plane, the axis is 0,0,1." : "the axis has no length.");
+  std::vector<double> center = clamp.center;
+  if (!center.empty() && std::ssize(center) != dim && center.size() != 3)
+    options_.reject(start + "_center", text("expected ", dim, " numbers."));
+  center.resize(3);
+
+  // Rodrigues' formula, in a form that is accurate at small angles.
+  using Text = std::array<std::string, 3>;
+  const auto axis_cross = [&](const Text& v) {
+    Text product;
+    for (int i = 0; i < 3; i++) {
+      const int j = (i + 1) % 3, k = (i + 2) % 3;
+      product[i] = text("(", given[j] / length, "*", v[k], " - ", given[k] / length, "*", v[j], ")");
+    }
+    return product;
+  };
+  const Text once =
+      axis_cross({text("(x - ", center[0], ")"), text("(y - ", center[1], ")"), text("(z - ", center[2], ")")});
+  const Text twice = axis_cross(once);
+  for (int i = 0; i < dim; i++) {
+    const std::string turn = finite_strain
+                                 ? text("sin(", angle, "*t)*", once[i], " + 2*sin(", angle / 2, "*t)^2*", twice[i])
+                                 : text(angle, "*t*", once[i]);
+    formulas[i] = Formula(text("(", formulas[i].text(), ") + ", turn));
+  }
+  return formulas;
+}
+
+std::vector<sinter::Dirichlet> Problem::supports(int dim, bool finite_strain) const {
+  std::vector<sinter::Dirichlet> conditions;
+  for (const Slip& slip : slips) {
+    if (std::ranges::max(slip.components) >= dim)
+      options_.reject("bc_slip_" + slip.group + "_components", "in the plane, the directions are 0 and 1.");
+    conditions.emplace_back(slip.group, std::vector<Formula>(), slip.components);
+    if (!slip.translation.formulas.empty())
+      conditions.back().values = ramped(slip.translation, static_cast<int>(slip.components.size()));
+  }
+  for (const Clamp& clamp : clamps) conditions.emplace_back(clamp.group, motion(clamp, dim, finite_strain));
+  return conditions;
+}
+
+}  // namespace elasticity

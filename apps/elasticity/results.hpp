@@ -1,0 +1,27 @@
+#pragma once
+
+#include "body.hpp"
+
+namespace elasticity {
+
+/// Throws an Error if a probe is not in the body.
+void check_probes(const sinter::Options& options, const Problem& problem, const Body& body);
+
+/// Reports the sizes, the energy, the reactions and the probes.
+void report_state(const sinter::Report& report, const Problem& problem, const Body& body);
+
+/// The fields of an output file.
+class Fields {
+ public:
+  Fields(const sinter::Context& context, const Body& body);
+
+  /// At the body's present state. They last until the next call.
+  [[nodiscard]] std::vector<sinter::NamedField> update() const;
+
+ private:
+  const Body& body_;
+  sinter::Space tensors_, scalars_;
+  sinter::Handle<Vec> stress_, von_mises_, j_, energy_;
+};
+
+}  // namespace elasticity

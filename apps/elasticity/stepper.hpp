@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+
+#include "body.hpp"
+
+namespace elasticity {
+
+/// Raises the load on a body, with Newton's method.
+class Stepper {
+ public:
+  /// Reads PETSc's options.
+  Stepper(const sinter::App& app, Body& body, int max_cutbacks);
+
+  /// Goes to a share of the load, in shorter steps if it has to. If those fail too, it returns false and leaves the
+  /// body at the last load that it solved for.
+  [[nodiscard]] bool step_to(double target);
+
+  [[nodiscard]] double load() const { return load_; }
+  /// So far, with those of the attempts that failed.
+  std::int64_t newton_iterations = 0, krylov_iterations = 0, cutbacks = 0;
+
+ private:
+  /// These return why they failed, or nothing.
+  std::string attempt(double load);
+  std::string predict();
+
+  void offer_rigid_modes() const;
+
+  const sinter::App& app_;
+  Body& body_;
+  int max_cutbacks_;
+  /// Whether supports move under a nonlinear body.
+  bool predicts_;
+  sinter::Handle<SNES> snes_;
+  KSP ksp_ = nullptr;
+  PetscReal atol_ = 0, rtol_ = 0;
+  sinter::Handle<Vec> solved_, residual_, change_;
+  double load_ = 0;
+  /// How many times the step is halved at present.
+  int halvings_ = 0;
+};
+
+}  // namespace elasticity

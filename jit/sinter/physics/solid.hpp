@@ -1,0 +1,121 @@
+// Solids in three dimensions, and in the plane. The unknown is the displacement, on the undeformed mesh.
+#pragma once
+
+#include <sinter/point/physics.hpp>
+
+namespace sinter::physics {
+
+/// A solid at a point.
+template <class T, int dim>
+struct Response {
+  /// For each unit of undeformed volume.
+  T energy;
+  T volume_ratio;
+  /// Cauchy's; and in the plane, its entry zz.
+  Matrix<T, dim> stress;
+  T across;
+};
+
+/// Hooke's law, with Lame's parameters.
+struct LinearElastic {
+  static constexpr const char* header = "sinter/physics/solid.hpp";
+  static constexpr int components = per_dimension;
+  static constexpr bool symmetric = true;
+  double lambda = 0, mu = 0;
+  /// In the plane, the strain zz over the sum of the other two: 0 for plane strain.
+  double thinning = 0;
+
+  static LinearElastic plane_stress(double lambda, double mu) { return {lambda, mu, -lambda / (lambda + 2 * mu)}; }
+
+  template <class T, int dim>
+    requires(dim > 1)
+  SINTER_POINT Flux<T, dim, dim> operator()(const State<T, dim, dim>& u, const Site<T, dim>& at) const {
+    return {.gradient = respond(u.gradient, at).stress};
+  }
+
+  template <class T, int dim>
+  SINTER_POINT Response<T, dim> respond(const Matrix<T, dim>& h, const auto& /*at*/) const {
+    const T dilation = dim == 3 ? trace(h) : (1 + thinning) * trace(h), tension = lambda * dilation;
+    Matrix<T, dim> stress = mu * (h + transpose(h));
+    SINTER_UNROLL
+    for (int i = 0; i < dim; i++) stress[i][i] += tension;
+    return {0.5 * dot(stress, h), 1.0 + dilation, stress, (lambda + (lambda + 2 * mu) * thinning) * trace(h)};
+  }
+};
+
+/// A force for each unit of undeformed volume or area, with the coefficients {x, y, z}.
+struct DeadLoad {
+  static constexpr const char* header = "sinter/physics/solid.hpp";
+  static constexpr int components = per_dimension;
+  static constexpr bool symmetric = true;
+
+  template <class T, int dim>
+  SINTER_POINT Flux<T, dim, dim> operator()(const State<T, dim, dim>& /*u*/, const Site<T, dim>& at) const {
+    return {.value = generate<dim>([&](int i) { return -at.coefficient[i]; })};
+  }
+};
+
+/// The coefficient {p} pushes on faces: on the deformed ones if it `follows`, else on the undeformed ones.
+template <bool follows>
+struct Pressure {
+  static constexpr const char* header = "sinter/physics/solid.hpp";
+  static constexpr int components = per_dimension;
+  static constexpr bool symmetric = !follows;
+
+  template <class T, int dim>
+  SINTER_POINT Flux<T, dim, dim> operator()(const State<T, dim, dim>& u, const Site<T, dim>& at) const {
+    if constexpr (follows) {
+      // Nanson's formula. It needs no derivative along the normal, which a face lacks.
+      return {.value = at.coefficient[0] * (cofactor(identity<T, dim>() + u.gradient) * at.normal)};
+    } else {
+      return {.value = at.coefficient[0] * at.normal};
+    }
+  }
+};
+
+/// The integrands 1 and the strain energy.
+template <class Solid>
+struct StrainEnergy {
+  static constexpr const char* header = Solid::header;
+  static constexpr int components = per_dimension;
+  Solid solid;
+
+  template <class T, int dim>
+    requires(dim > 1)
+  SINTER_POINT Vec<T, 2> operator()(const State<T, dim, dim>& u, const auto& at) const {
+    return {T(1.0), solid.respond(u.gradient, at).energy};
+  }
+};
+
+/// Cauchy's stress (xx, yy, zz, xy, yz, xz), von Mises' stress, J, the energy density and the displacement (x, y, z).
+template <class Solid>
+struct SolidFields {
+  static constexpr const char* header = Solid::header;
+  static constexpr int components = per_dimension;
+  Solid solid;
+
+  template <class T, int dim>
+    requires(dim > 1)
+  SINTER_POINT Vec<T, 12> operator()(const State<T, dim, dim>& u, const auto& at) const {
+    const Response<T, dim> response = solid.respond(u.gradient, at);
+    const Matrix<T, dim>& s = response.stress;
+    const T zero = 0.0, zz = dim == 3 ? s[dim - 1][dim - 1] : response.across;
+    const T yz = dim == 3 ? s[1][dim - 1] : zero, xz = dim == 3 ? s[0][dim - 1] : zero;
+    const T normal = power<2>(s[0][0] - s[1][1]) + power<2>(s[1][1] - zz) + power<2>(zz - s[0][0]);
+    const T mises = sinter::sqrt(0.5 * normal + 3.0 * (s[0][1] * s[0][1] + yz * yz + xz * xz));
+    return {s[0][0],
+            s[1][1],
+            zz,
+            s[0][1],
+            yz,
+            xz,
+            mises,
+            response.volume_ratio,
+            response.energy,
+            u.value[0],
+            u.value[1],
+            dim == 3 ? u.value[dim - 1] : zero};
+  }
+};
+
+}  // namespace sinter::physics
