@@ -64,11 +64,11 @@ SINTER_POINT void assemble_dense(const auto& block) {
     });
     block.sync();
     sum_entries<Plan>(
-        block, to, from, [](const auto& /*cell*/) { return points; },
-        [](const auto& /*cell*/, int a, int q, int n) {
+        block, to, from, [&](const auto& /*cell*/) { return points; },
+        [&](const auto& /*cell*/, int a, int q, int n) {
           return Test::ByPoint::at((a * points + q) * Test::cell_nodes + n);
         },
-        [](const auto& /*cell*/, int b, int q, int n) {
+        [&](const auto& /*cell*/, int b, int q, int n) {
           return Trial::ByPoint::at((b * points + q) * Trial::cell_nodes + n);
         });
     block.sync();

@@ -38,6 +38,12 @@ bool settle_preconditioner(KSP ksp, Mat sparse) {
   call(KSPGetPC(ksp, &pc));
   const std::string type = type_of(pc);
   if (type == PCJACOBI) {
+    // PETSc would copy the diagonal to the host to look for zeros.
+    const char* prefix = nullptr;
+    PetscBool fix = PETSC_FALSE;
+    call(PCGetOptionsPrefix(pc, &prefix));
+    call(PetscOptionsGetBool(nullptr, prefix, "-pc_jacobi_fixdiagonal", &fix, nullptr));
+    call(PCJacobiSetFixDiagonal(pc, fix));
     PCJacobiType kind = PC_JACOBI_DIAGONAL;
     call(PCJacobiGetType(pc, &kind));
     return kind != PC_JACOBI_DIAGONAL;

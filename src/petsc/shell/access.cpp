@@ -136,7 +136,16 @@ Event::~Event() { (void)PetscLogEventEnd(event_, 0, 0, 0, 0); }
 
 void Event::count([[maybe_unused]] const Context& context, double flops) {
 #if defined(PETSC_HAVE_DEVICE)
-  if (is_gpu(context)) return call(PetscLogGpuFlops(flops));
+  if (is_gpu(context)) {
+    // As PETSc's own events do: wait for the device only if its times are asked for.
+    static const bool timed = [] {
+      PetscBool asked = PETSC_FALSE;
+      call(PetscOptionsHasName(nullptr, nullptr, "-log_view_gpu_time", &asked));
+      return asked == PETSC_TRUE;
+    }();
+    if (timed) context.engine().device().synchronize();
+    return call(PetscLogGpuFlops(flops));
+  }
 #endif
   call(PetscLogFlops(flops));
 }
