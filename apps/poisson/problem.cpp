@@ -23,6 +23,7 @@ Problem::Problem(const sinter::Options& options) : space(sinter::space_options(o
 
   for (const std::string& group : options.list("bc_dirichlet", "Groups of faces, edges or points where u is given")) {
     space.dirichlet.emplace_back(group, std::vector{options.formula("bc_dirichlet_" + group, "", 0.0)});
+    space.dirichlet.back().origin = options.where("bc_dirichlet");
   }
   options.describe("bc_dirichlet_GROUP", "u there, a formula (0)");
   for (const std::string& group : options.list("bc_neumann", "Groups of faces where k du/dn = g")) {

@@ -29,6 +29,8 @@ struct Dirichlet {
   std::vector<Formula> values;
   /// Empty for all.
   std::vector<int> components;
+  /// Where it was written, such as a file and a line: the start of the message if the mesh lacks the group.
+  std::string origin;
 };
 
 struct SpaceOptions {

@@ -70,6 +70,8 @@ test_bad_input() {
   backend=${SINTER_TEST_BACKEND:-/cpu/self/ref}
   local wall=$data/yaml/poisson/wall.msh square=(-dm_plex_dim 2 -bc_dirichlet boundary)
   refused "$1" "no group 'insde'.*Did you mean 'inside'.*outside" -dm_plex_filename "$wall" -bc_dirichlet insde
+  printf 'dm_plex_dim: 2\nbc_dirichlet:\n  top: 1\n' >case.yaml
+  refused "$1" "case.yaml:[23]: -bc_dirichlet: the mesh has no group 'top'" -options_file case.yaml
   refused "$1" "no group 'inside' of cells. That is a group of faces" -dm_plex_filename "$wall" -material inside
   refused "$1" 'absent.msh' -dm_plex_filename absent.msh
   : >empty.msh

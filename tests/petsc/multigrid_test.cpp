@@ -17,10 +17,8 @@ class Solver {
     static int count = 0;
     const std::string prefix = "solver" + std::to_string(count++) + "_";
     call(PetscOptionsPrefixPush(nullptr, prefix.c_str()));
-    const char* more = std::getenv("SINTER_TEST_SOLVER");
     const std::string all = "-ksp_type cg -pc_type pmg -ksp_rtol 1e-8 -ksp_max_it 200 " + options;
     call(PetscOptionsInsertString(nullptr, all.c_str()));
-    if (more != nullptr) call(PetscOptionsInsertString(nullptr, more));
     call(PetscOptionsPrefixPop(nullptr));
     call(KSPCreate(PETSC_COMM_WORLD, ksp_.out()));
     call(KSPSetOptionsPrefix(ksp_, prefix.c_str()));
@@ -228,13 +226,40 @@ TEST(Multigrid, FollowsTheStateAndTheParameters) {
   EXPECT_EQ(fused().compilations(), compiled);
 }
 
+TEST(Multigrid, IsTheDefaultOfNewtonsMethod) {
+  const Space space(plain(), mesh(square), {.degree = 3, .components = 2, .dirichlet = {{"boundary", {-0.5}, {1}}}});
+  Form form(space, {Coupled{}, {8.0}});
+  Handle<SNES> snes;
+  KSP ksp = nullptr;
+  PC pc = nullptr;
+  PCType type = nullptr;
+  call(SNESCreate(PETSC_COMM_WORLD, snes.out()));
+  call(SNESSetDM(snes, space.dm()));
+  call(SNESSetTolerances(snes, 1e-11, 0, 0, 20, PETSC_CURRENT));
+  call(SNESSetErrorIfNotConverged(snes, PETSC_TRUE));
+  form.attach(snes);
+  call(SNESGetKSP(snes, &ksp));
+  call(KSPGetPC(ksp, &pc));
+  call(PCGetType(pc, &type));
+  EXPECT_STREQ(type, "pmg");
+  // With u = (2, -0.5), the first equation is 2^3 = f and the second is 2 (-0.5) + 0.5 * 2 = 0.
+  const Handle<Vec> u = values(space, {1.0, 1.0});
+  call(SNESSolve(snes, nullptr, u));
+  EXPECT_LT(distance(u, values(space, {2.0, -0.5})), 1e-10);
+  PetscInt steps = 0, iterations = 0;
+  call(SNESGetIterationNumber(snes, &steps));
+  call(SNESGetLinearSolveIterations(snes, &iterations));
+  EXPECT_LE(iterations, 10 * steps);
+}
+
 TEST(Multigrid, TakesPetscsOptions) {
   const Handle<DM> dm = mesh(square);
   for (const int degree : {1, 2}) {
     const Space space(plain(), dm, {.degree = degree, .dirichlet = {"boundary"}});
     Form form(space, diffusion(1.0, 0.0, 1.0));
     EXPECT_LE(Solver(form).iterations(), 12);
-    const Solver solver(form, "-mg_coarse_pc_type redundant -mg_levels_ksp_max_it 5 -pc_mg_distinct_smoothup");
+    const Solver solver(form, "-mg_coarse_pc_type redundant -pc_mg_distinct_smoothup" +
+                                  std::string(degree > 1 ? " -mg_levels_ksp_max_it 5" : ""));
     ASSERT_EQ(solver.levels(), degree);
     EXPECT_LE(solver.iterations(), degree == 1 ? 1 : 8);
     form.add(diffusion(0.0, 1e3), Region::faces("boundary"));

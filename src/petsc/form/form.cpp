@@ -4,6 +4,7 @@
 #include "petsc/form/jacobian.hpp"
 #include "petsc/form/preconditioner.hpp"
 #include "petsc/form/supports.hpp"
+#include "petsc/multigrid/modes.hpp"
 
 namespace sinter {
 namespace petsc {
@@ -75,7 +76,10 @@ class FormState {
     jacobian_->prepare(Action::apply);
     Handle<Mat> sparse = jacobian_->create_sparse();
     if (!settle_preconditioner(ksp, sparse)) return matrix_;
-    if (sparse_ == nullptr) sparse_ = std::move(sparse);
+    if (sparse_ == nullptr) {
+      sparse_ = std::move(sparse);
+      call(MatSetNearNullSpace(sparse_, rigid_body_modes(*space_)));
+    }
     if (!within_snes) {
       serves_ksp_ = true;
       assemble();

@@ -15,6 +15,9 @@ namespace {
 constexpr PetscInt smoothing_steps = 3;
 /// The part of the spectrum that Chebyshev damps, in terms of the estimate of its top.
 constexpr double lower_bound = 0.1, upper_bound = 1.1;
+/// One cycle of GAMG gets weaker as the mesh grows. Chebyshev over two, on this much of the spectrum, does not.
+constexpr PetscInt coarse_cycles = 2;
+constexpr double coarse_lower_bound = 0.25;
 
 struct State {
   /// PCMG's own methods.
@@ -37,7 +40,7 @@ std::vector<PetscInt> default_degrees(int degree) {
 
 Jacobian* jacobian_of(Mat matrix) { return dynamic_cast<Jacobian*>(Shell::of(matrix)); }
 
-void configure_smoother(KSP ksp, bool definite) {
+void configure_smoother(KSP ksp, bool symmetric) {
   PC pc = nullptr;
   KSP estimator = nullptr;
   call(KSPSetTolerances(ksp, PETSC_CURRENT, PETSC_CURRENT, PETSC_CURRENT, smoothing_steps));
@@ -47,10 +50,20 @@ void configure_smoother(KSP ksp, bool definite) {
   call(PCJacobiSetFixDiagonal(pc, PETSC_FALSE));
   call(KSPChebyshevEstEigSet(ksp, 0, lower_bound, 0, upper_bound));
   call(KSPChebyshevEstEigGetKSP(ksp, &estimator));
-  if (definite) call(KSPSetType(estimator, KSPCG));
+  if (symmetric) call(KSPSetType(estimator, KSPCG));
 }
 
-void configure_coarse_solver(PC outer, KSP ksp, bool alone, bool empty) {
+/// Whether the options leave the coarse solver to be GAMG, with no Krylov method named.
+bool is_plain_gamg(KSP ksp) {
+  std::array<char, 256> type{PCGAMG};
+  PetscBool has_method = PETSC_FALSE;
+  PetscObject solver = object(ksp);
+  call(PetscOptionsGetString(solver->options, solver->prefix, "-pc_type", type.data(), type.size(), nullptr));
+  call(PetscOptionsHasName(solver->options, solver->prefix, "-ksp_type", &has_method));
+  return !has_method && std::string_view(type.data()) == PCGAMG;
+}
+
+void configure_coarse_solver(PC outer, KSP ksp, bool alone, bool empty, bool symmetric) {
   if (alone) {
     // PCMG took its only level for a smoother.
     const char* prefix = nullptr;
@@ -67,6 +80,15 @@ void configure_coarse_solver(PC outer, KSP ksp, bool alone, bool empty) {
   PC pc = nullptr;
   call(KSPGetPC(ksp, &pc));
   call(PCSetType(pc, empty ? PCNONE : PCGAMG));
+  // Squaring the graph would be most of GAMG's set-up.
+  call(PCGAMGSetAggressiveSquareGraph(pc, PETSC_FALSE));
+  if (alone || !symmetric || !is_plain_gamg(ksp)) return;
+  // A symmetric cycle leaves no eigenvalue above 1, so there is nothing to estimate.
+  call(KSPSetType(ksp, KSPCHEBYSHEV));
+  call(KSPChebyshevSetEigenvalues(ksp, 1, coarse_lower_bound));
+  call(KSPSetNormType(ksp, KSP_NORM_NONE));
+  call(KSPSetConvergenceTest(ksp, KSPConvergedSkip, nullptr, nullptr));
+  call(KSPSetTolerances(ksp, PETSC_CURRENT, PETSC_CURRENT, PETSC_CURRENT, coarse_cycles));
 }
 
 PetscErrorCode set_from_options(PC pc, PetscOptionItems PetscOptionsObject) {  // NOLINT(readability-identifier-naming)
@@ -121,7 +143,7 @@ void build_levels(PC pc, Mat fine) {
     PetscBool known = PETSC_FALSE, symmetric = PETSC_FALSE;
     call(MatIsSymmetricKnown(fine, &known, &symmetric));
     PC_MG_Levels** levels = multigrid(pc).levels;
-    configure_coarse_solver(pc, levels[0]->smoothd, count == 1, space.dofs() == 0);
+    configure_coarse_solver(pc, levels[0]->smoothd, count == 1, space.dofs() == 0, known && symmetric);
     for (PetscInt i = 1; i < count; i++) configure_smoother(levels[i]->smoothd, known && symmetric);
   }
   for (PetscInt i = 1; i < count; i++) call(PCMGSetInterpolation(pc, i, hierarchy.levels()[i].prolongation));

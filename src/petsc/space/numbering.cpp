@@ -23,7 +23,12 @@ Constraints::Constraints(const Mesh& mesh, int components, std::vector<Dirichlet
             "the Dirichlet condition on '{}' names component {}, but the components are 0 to {}", condition.group,
             component, components - 1);
     }
-    closures_.push_back(mesh.closure_of(condition.group));
+    try {
+      closures_.push_back(mesh.closure_of(condition.group));
+    } catch (const Error& error) {
+      if (condition.origin.empty()) throw;
+      fail("{}: {}", condition.origin, error.what());
+    }
   }
   for (PetscInt point = 0; point < std::ssize(kinds_); point++) {
     int prescribed = 0;
