@@ -9,6 +9,9 @@ namespace {
 
 using sinter::call;
 
+/// A shortened step that takes no more of them is doubled.
+constexpr int easy_iterations = 4;
+
 std::string failure_of(KSP ksp) {
   KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
   call(KSPGetConvergedReason(ksp, &reason));
@@ -43,17 +46,7 @@ Stepper::Stepper(const sinter::App& app, Body& body, int max_cutbacks)
   call(KSPSetTolerances(ksp_, body.finite_strain ? 1e-5 : 1e-10, PETSC_CURRENT, PETSC_CURRENT, PETSC_CURRENT));
   call(SNESSetFromOptions(snes_));
   call(SNESGetTolerances(snes_, &atol_, &rtol_, nullptr, nullptr, nullptr));
-  offer_rigid_modes();
   body.form.attach(snes_);
-}
-
-void Stepper::offer_rigid_modes() const {
-  std::vector<sinter::Formula> place{sinter::Formula("x"), sinter::Formula("y"), sinter::Formula("z")};
-  place.resize(body_.dim);
-  body_.space.interpolate(place, change_);
-  sinter::Handle<MatNullSpace> modes;
-  call(MatNullSpaceCreateRigidBody(change_, modes.out()));
-  call(MatSetNearNullSpace(body_.form.jacobian(), modes));
 }
 
 bool Stepper::step_to(double target) {
@@ -62,12 +55,13 @@ bool Stepper::step_to(double target) {
   for (double done = 0; done < 1;) {
     const double next = std::min(1.0, done + std::ldexp(1.0, -halvings_));
     const double load = next == 1 ? target : start + next * (target - start);
+    const std::int64_t before = newton_iterations;
     const std::string failure = attempt(load);
     if (failure.empty()) {
       call(VecCopy(body_.u, solved_));
       load_ = load;
       done = next;
-      halvings_ = std::max(0, halvings_ - 1);
+      if (halvings_ > 0 && newton_iterations - before <= easy_iterations) halvings_--;
       continue;
     }
     call(VecCopy(solved_, body_.u));

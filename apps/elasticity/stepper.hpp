@@ -25,8 +25,6 @@ class Stepper {
   std::string attempt(double load);
   std::string predict();
 
-  void offer_rigid_modes() const;
-
   const sinter::App& app_;
   Body& body_;
   int max_cutbacks_;

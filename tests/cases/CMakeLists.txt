@@ -1,5 +1,6 @@
-# The script `run` names the tests, among them each file under yaml/ on one and on two ranks.
-file(GLOB cases CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/yaml/*/*.yaml ${PROJECT_SOURCE_DIR}/yaml/*/*.opts)
+# The script `run` names the tests, among them each file under yaml/ on one and on several ranks.
+file(GLOB cases CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/yaml/*/*.yaml ${PROJECT_SOURCE_DIR}/yaml/*/*.opts
+                                  ${PROJECT_SOURCE_DIR}/yaml/*/long/*.yaml)
 file(GLOB scripts CONFIGURE_DEPENDS run *.sh)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
 set(run ${CMAKE_CURRENT_SOURCE_DIR}/run ${PROJECT_BINARY_DIR}/bin)
@@ -8,6 +9,9 @@ string(REPLACE "\n" ";" names "${names}")
 foreach(name IN LISTS names)
   add_test(NAME ${name} COMMAND ${run} ${name})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+  if(name MATCHES "^long/")
+    set_tests_properties(${name} PROPERTIES LABELS long TIMEOUT 3600)
+  endif()
   # Ranks that share a core wait for each other's time slices.
   if(NOT name MATCHES "/1$")
     set_tests_properties(${name} PROPERTIES PROCESSORS 2)

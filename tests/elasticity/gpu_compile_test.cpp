@@ -1,0 +1,70 @@
+#include "gpu_compile.hpp"
+
+#include <sinter/physics/solid.hpp>
+
+#include "models.hpp"
+
+namespace sinter::testing {
+namespace {
+
+using enum Shape;
+using enum Action;
+
+/// An integral over a cell, or over a face, with a result for each.
+spec::Operator integral(const Physics& physics, int dim, bool on_face, int results, bool tangent = false) {
+  const int cell_dim = on_face ? dim - 1 : dim;
+  const Box box{std::array{line, quadrilateral, hexahedron}[cell_dim - 1]};
+  const Quadrature rule = quadrature(box.shape, 3);
+  const spec::Element field = box.element(2, dim, rule);
+  spec::Element test = field;
+  if (!on_face) {
+    test = {std::make_shared<spec::Restriction>(
+                spec::Restriction{.cells = 1, .nodes = 1, .components = results, .size = results, .offsets = {0}}),
+            std::make_shared<Basis>(lagrange(box.shape, 0, rule))};
+  }
+  return spec::weak_form({.physics = physics,
+                          .tangent = tangent,
+                          .coordinates = box.element(1, dim, rule),
+                          .trial = field,
+                          .state = field,
+                          .test = test});
+}
+
+TEST_P(GpuCompilation, TypedMaterialCompiles) {
+  compile(deformed(typed(neo_hookean_formula).stress, hexahedron, 2).spec, apply);
+}
+
+TEST_P(GpuCompilation, LongEveryKernelOfTheAppCompiles) {
+  for (const Model& model : {linear(), neo_hookean(), mooney_rivlin(), isochoric(), entangled()}) {
+    for (const Shape shape : {quadrilateral, hexahedron}) {
+      SCOPED_TRACE(model.name);
+      compile(deformed(model.stress, shape, 2, false).spec, apply);
+      for (const Action action : {apply, diagonal}) compile(deformed(model.stress, shape, 2).spec, action);
+      compile(deformed(model.stress, shape, 1).spec, coo);
+      compile(integral(model.energy, dimension(shape), false, 2), apply);
+    }
+  }
+  for (const Action action : {apply, diagonal, coo})
+    compile(deformed(neo_hookean().stress, tetrahedron, 2, true, 2).spec, action);
+  const std::vector<Formula> load(3, Formula("2*t"));
+  for (const int dim : {2, 3}) {
+    for (const Physics& physics : {Physics(physics::DeadLoad{}, load), Physics(physics::Pressure<false>{}, load),
+                                   Physics(physics::Pressure<true>{}, load)})
+      compile(integral(physics, dim, true, dim), apply);
+    for (const Action action : {apply, diagonal, coo})
+      compile(integral({physics::Pressure<true>{}, load}, dim, true, dim, true), action);
+  }
+}
+
+TEST_P(GpuCompilation, LongTypedMaterialSpillsNoMoreThanBuiltIn) {
+  for (int degree = 1; degree <= 4; degree++) {
+    const int built_in = compile(deformed(neo_hookean().stress, hexahedron, degree).spec, apply);
+    RecordProperty("spilled_at_degree_" + std::to_string(degree), built_in);
+    EXPECT_LE(compile(deformed(typed(neo_hookean_formula).stress, hexahedron, degree).spec, apply), built_in) << degree;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Elasticity, GpuCompilation, architectures(), [](const auto& test) { return test.param; });
+
+}  // namespace
+}  // namespace sinter::testing
