@@ -143,11 +143,12 @@ std::vector<sinter::Dirichlet> Problem::supports(int dim, bool finite_strain) co
   for (const Slip& slip : slips) {
     if (std::ranges::max(slip.components) >= dim)
       options_.reject("bc_slip_" + slip.group + "_components", "in the plane, the directions are 0 and 1.");
-    conditions.emplace_back(slip.group, std::vector<Formula>(), slip.components);
+    conditions.emplace_back(slip.group, std::vector<Formula>(), slip.components).origin = options_.where("bc_slip");
     if (!slip.translation.formulas.empty())
       conditions.back().values = ramped(slip.translation, static_cast<int>(slip.components.size()));
   }
-  for (const Clamp& clamp : clamps) conditions.emplace_back(clamp.group, motion(clamp, dim, finite_strain));
+  for (const Clamp& clamp : clamps)
+    conditions.emplace_back(clamp.group, motion(clamp, dim, finite_strain)).origin = options_.where("bc_clamp");
   return conditions;
 }
 

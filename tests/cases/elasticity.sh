@@ -13,7 +13,7 @@ list_elasticity() {
     esac
   done
   for name in "$data"/yaml/elasticity/long/*.yaml; do echo "long/case/${name#"$data"/yaml/}/1"; done
-  printf '%s\n' {nafems_le1,turned,materials,bad_elasticity}/{1,3} {nafems_le10,squeezed,typed_energy,newton,cutback}/1 series/3
+  printf '%s\n' {nafems_le1,turned,materials,bad_elasticity}/{1,3} {nafems_le10,squeezed,typed_energy,newton,cutback}/1 series/3 empty_rank/3
   printf '%s\n' long/{nafems_le10,squeezed,tetrahedra,solid_preconditioners}/3 long/{cook_series,typed_speed}/1
 }
 
@@ -74,6 +74,17 @@ test_materials() {
     -bc_slip inside,corner -bc_slip_inside_components 0 -bc_slip_corner_components 1 -probe end,joint \
     -probe_end 0.3,1 -probe_joint 0.2,0.5 -expect_reactions_inside_0 -1.1,1e-8 -expect_probes_joint_stress_0_0 0.5,1e-7 \
     -expect_probes_end_displacement_0 '(0.5*0.2 + 3*0.2^2/2)/10 + 5*0.1^2/2/2,1e-8'
+}
+
+# Two cells, with every kind of support and load.
+test_empty_rank() {
+  backend=${SINTER_TEST_BACKEND:-/cpu/self/ref}
+  local options=(-dm_plex_box_faces "2,1,1" "${rubber[@]}" -bc_clamp 6 -bc_clamp_6_rotate "0,0,1,0.2" -bc_slip 5
+    -bc_slip_5_components 0 -bc_slip_5_translate 0.2 -bc_pressure 2 -bc_pressure_2 0.1 -forcing_vec "0,0.1,0"
+    -probe a -probe_a "1,1,1" -pc_type lu -output u.vtkhdf)
+  app elasticity 1 "${options[@]}" -report report.json
+  app elasticity "$1" "${options[@]}" -expect_strain_energy "$(reported strain_energy),1e-9" \
+    -expect_probes_a_von_mises "$(reported von_mises),1e-8"
 }
 
 test_typed_energy() {

@@ -23,7 +23,9 @@ Model linear() { return model_of("linear", physics::LinearElastic{4, 1}); }
 
 Model neo_hookean() { return model_of("neo-Hookean", Hyperelastic<physics::NeoHookean>{{4, 1}}); }
 
-Model mooney_rivlin() { return model_of("Mooney-Rivlin", Hyperelastic<physics::MooneyRivlin>{{4 - 2 * 0.25, 0.75, 0.25}}); }
+Model mooney_rivlin() {
+  return model_of("Mooney-Rivlin", Hyperelastic<physics::MooneyRivlin>{{4 - 2 * 0.25, 0.75, 0.25}});
+}
 
 Model isochoric() { return model_of("isochoric", Hyperelastic<physics::IsochoricNeoHookean>{{4 + 2.0 / 3, 1}}); }
 
