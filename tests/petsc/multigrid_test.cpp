@@ -289,7 +289,7 @@ TEST(Multigrid, LeavesOutLevelsWithNoUnknowns) {
 PetscInt reported(const Space& space, const Form& form, int degree) {
   const PetscInt count = Solver(form).iterations();
   if (PetscGlobalRank == 0)
-    std::cout << space.cells() << " cells, degree " << degree << ": " << count << " iterations" << std::endl;
+    std::cout << space.cells() << " cells, degree " << degree << ": " << count << " iterations\n" << std::flush;
   return count;
 }
 

@@ -13,8 +13,9 @@ namespace sinter::petsc {
 namespace {
 
 constexpr PetscInt smoothing_steps = 3;
-/// The part of the spectrum that Chebyshev damps, in terms of the estimate of its top.
-constexpr double lower_bound = 0.1, upper_bound = 1.1;
+/// The part of the spectrum that Chebyshev damps, in terms of the estimate of its top. Above degree 2, skewed cells
+/// spread it wider.
+constexpr double lower_bound = 0.1, high_degree_lower_bound = 0.06, upper_bound = 1.1;
 /// One cycle of GAMG gets weaker as the mesh grows. Chebyshev over two, on this much of the spectrum, does not.
 constexpr PetscInt coarse_cycles = 2;
 constexpr double coarse_lower_bound = 0.25;
@@ -34,13 +35,17 @@ State& state_of(PC pc) { return *static_cast<State*>(multigrid(pc).innerctx); }
 
 std::vector<PetscInt> default_degrees(int degree) {
   std::vector<PetscInt> degrees;
-  while (degree > 1) degrees.push_back(degree /= 2);
+  while (degree > 1) {
+    // From 3 straight to 1, the iterations on unstructured meshes grow with refinement.
+    degree = degree == 3 ? 2 : degree / 2;
+    degrees.push_back(degree);
+  }
   return degrees;
 }
 
 Jacobian* jacobian_of(Mat matrix) { return dynamic_cast<Jacobian*>(Shell::of(matrix)); }
 
-void configure_smoother(KSP ksp, bool symmetric) {
+void configure_smoother(KSP ksp, int degree, bool symmetric) {
   PC pc = nullptr;
   KSP estimator = nullptr;
   call(KSPSetTolerances(ksp, PETSC_CURRENT, PETSC_CURRENT, PETSC_CURRENT, smoothing_steps));
@@ -48,7 +53,7 @@ void configure_smoother(KSP ksp, bool symmetric) {
   call(PCSetType(pc, PCJACOBI));
   // The search for zeros would copy the diagonal to the host.
   call(PCJacobiSetFixDiagonal(pc, PETSC_FALSE));
-  call(KSPChebyshevEstEigSet(ksp, 0, lower_bound, 0, upper_bound));
+  call(KSPChebyshevEstEigSet(ksp, 0, degree > 2 ? high_degree_lower_bound : lower_bound, 0, upper_bound));
   call(KSPChebyshevEstEigGetKSP(ksp, &estimator));
   if (symmetric) call(KSPSetType(estimator, KSPCG));
 }
@@ -97,8 +102,9 @@ PetscErrorCode set_from_options(PC pc, PetscOptionItems PetscOptionsObject) {  /
   auto count = static_cast<PetscInt>(degrees.size());
   PetscBool given = PETSC_FALSE;
   PetscOptionsHeadBegin(PetscOptionsObject, "Sinter's p-multigrid options");
-  PetscCall(PetscOptionsIntArray("-pc_pmg_degrees", "The degrees of the lower levels; by default each is half the last",
-                                 nullptr, degrees.data(), &count, &given));
+  PetscCall(PetscOptionsIntArray("-pc_pmg_degrees",
+                                 "The degrees of the lower levels; by default each is about half the last", nullptr,
+                                 degrees.data(), &count, &given));
   PetscOptionsHeadEnd();
   PetscCall(guard([&] {
     if (!given) return;
@@ -144,7 +150,8 @@ void build_levels(PC pc, Mat fine) {
     call(MatIsSymmetricKnown(fine, &known, &symmetric));
     PC_MG_Levels** levels = multigrid(pc).levels;
     configure_coarse_solver(pc, levels[0]->smoothd, count == 1, space.dofs() == 0, known && symmetric);
-    for (PetscInt i = 1; i < count; i++) configure_smoother(levels[i]->smoothd, known && symmetric);
+    for (PetscInt i = 1; i < count; i++)
+      configure_smoother(levels[i]->smoothd, hierarchy.levels()[i].jacobian->space->options.degree, known && symmetric);
   }
   for (PetscInt i = 1; i < count; i++) call(PCMGSetInterpolation(pc, i, hierarchy.levels()[i].prolongation));
   state.hierarchy = std::move(hierarchy);
