@@ -179,7 +179,7 @@ test_cook_series() {
 
 # The stretch 1.5 with the sides held, for which P = 1.5 - (1 - 4 ln 1.5) / 1.5.
 test_tetrahedra() {
-  app elasticity "$1" "${cube[@]}" "${rubber[@]}" -dm_plex_simplex -bc_slip 6,3,1,4,2 "${octant[@]:2}" \
+  app elasticity "$1" -dm_plex_filename "$here/tetrahedra.msh" "${rubber[@]}" -expect_cells 24,0 -bc_slip 6,3,1,4,2 "${octant[@]:2}" \
     -bc_slip_4_components 1 -bc_slip_2_components 2 -bc_traction 5 -bc_traction_5 '1.5 - (1 - 4*log(1.5))/1.5,0,0' \
     -probe a -probe_a 0.6,0.3,1 -expect_probes_a_displacement_0 0.3,1e-8 -expect_probes_a_stress_1_1 '4*log(1.5)/1.5,1e-7'
 }
