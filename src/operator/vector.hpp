@@ -64,9 +64,11 @@ class Vector : public Mirror {
   }
 
   [[nodiscard]] std::int64_t size() const { return static_cast<std::int64_t>(bytes() / sizeof(double)); }
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the same memory, with its type
   const double* read(Memory where) { return static_cast<const double*>(Mirror::read(where)); }
   double* update(Memory where) { return static_cast<double*>(Mirror::update(where)); }
   double* write(Memory where) { return static_cast<double*>(Mirror::write(where)); }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
   /// On the device, if there is one.
   void zero();
 };

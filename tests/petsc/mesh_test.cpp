@@ -104,6 +104,10 @@ TEST(Mesh, PeriodicBoxesOfAnyWidth) {
         }
         options += " -dm_plex_box_faces " + faces + " -dm_plex_box_bd " + sides + more;
         SCOPED_TRACE(options);
+        if (dim == 3 && across < 3 && options.ends_with("simplex")) {
+          EXPECT_THROW((void)mesh(options), sinter::Error);
+          continue;
+        }
         const bool refined = options.ends_with("1") && *more != '\0';
         const Space space(plain(), mesh(options), {.degree = 3});
         EXPECT_EQ(space.dofs(), std::pow(3 * across * (refined ? 2 : 1), dim));
@@ -199,6 +203,21 @@ TEST(Mesh, RefusesWhatIndicesCannotHold) {
   Handle<Mat> sparse;
   EXPECT_ERROR(call(MatConvert(Form(space, diffusion(1.0)).jacobian(), MATAIJ, MAT_INITIAL_MATRIX, sparse.out())),
                "2147745792 entries");
+}
+
+TEST(Mesh, ABoxOfTetrahedraHasItsCellsAndSides) {
+  const std::string box = "-dm_plex_simplex -dm_plex_box_faces 3,2,1 -dm_plex_box_upper 1,2,3";
+  const Space space(plain(), mesh(box), {});
+  EXPECT_EQ(space.cells(), 36);
+  // The integral of x + 10 y + 100 z over each side.
+  const sinter::Physics height(sinter::physics::DiffusionNorms(), {0.0, Formula("sqrt(x + 10*y + 100*z)")});
+  const std::array expected{2 * 10.5, 2 * 310.5, 3 * 150.5, 3 * 170.5, 6 * 161.0, 6 * 160.0};
+  for (int side = 1; side <= 6; side++) {
+    EXPECT_NEAR(integrate(space, height, nullptr, Region::faces(std::to_string(side)))[2], expected[side - 1], 1e-10);
+  }
+  const Space periodic(plain(), mesh(box + " -dm_plex_box_bd periodic,none,none"), {.degree = 2});
+  EXPECT_EQ(periodic.dofs(), 6 * 5 * 3);
+  EXPECT_NEAR(integrate(periodic, height, nullptr)[2], 6 * 160.5, 1e-10);
 }
 
 TEST(Convergence, OrderIsOneMoreThanTheDegree) {

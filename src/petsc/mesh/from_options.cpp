@@ -10,6 +10,7 @@
 #include "petsc/mesh/closure.hpp"
 #include "petsc/mesh/groups.hpp"
 #include "petsc/mesh/refine.hpp"
+#include "petsc/mesh/tetrahedra.hpp"
 #include "support/suggest.hpp"
 
 namespace sinter {
@@ -157,7 +158,7 @@ Handle<DM> box_mesh(MPI_Comm comm, bool simplex) {
   PetscInt count = faces.size();
   call(PetscOptionsGetIntArray(nullptr, nullptr, "-dm_plex_box_faces", faces.data(), &count, nullptr));
   check(count == dim, "-dm_plex_box_faces has {} numbers, but -dm_plex_dim is {}", count, dim);
-  double entries = std::array{2, 8, 24}[dim - 1];
+  double entries = std::array{2, 8, 24}[dim - 1] * (simplex ? dim : 1);
   for (PetscInt d = 0; d < dim; d++) {
     check(faces[d] >= 1, "-dm_plex_box_faces has {}; each count must be 1 or more", faces[d]);
     entries *= static_cast<double>(faces[d]) + 1;
@@ -171,21 +172,28 @@ Handle<DM> box_mesh(MPI_Comm comm, bool simplex) {
   count = boundaries.size();
   call(PetscOptionsGetEnumArray(nullptr, nullptr, "-dm_plex_box_bd", DMBoundaryTypes,
                                 reinterpret_cast<PetscEnum*>(boundaries.data()), &count, nullptr));
+  BoxSides box;
+  for (const auto& [key, corner] :
+       {std::pair("-dm_plex_box_lower", &box.lower), std::pair("-dm_plex_box_upper", &box.upper)}) {
+    count = 3;
+    call(PetscOptionsGetRealArray(nullptr, nullptr, key, corner->data(), &count, nullptr));
+  }
   bool narrow = false;
-  for (PetscInt d = 0; d < dim; d++) narrow = narrow || (boundaries[d] == DM_BOUNDARY_PERIODIC && faces[d] < 3);
+  for (PetscInt d = 0; d < dim; d++) {
+    box.faces[d] = faces[d];
+    box.periodic[d] = boundaries[d] == DM_BOUNDARY_PERIODIC;
+    narrow = narrow || (box.periodic[d] && faces[d] < 3);
+  }
+  if (simplex && dim == 3) {
+    Handle<DM> dm = box_of_tetrahedra(comm, box);
+    call(DMSetFromOptions(dm));
+    return dm;
+  }
   if (narrow) overrides.set("-dm_coord_space", "0");
 
   Handle<DM> dm = generated_mesh(comm);
-  if (narrow) {
-    std::array<PetscReal, 3> lower{0, 0, 0}, upper{1, 1, 1};
-    for (const auto& [key, corner] :
-         {std::pair("-dm_plex_box_lower", &lower), std::pair("-dm_plex_box_upper", &upper)}) {
-      count = 3;
-      call(PetscOptionsGetRealArray(nullptr, nullptr, key, corner->data(), &count, nullptr));
-    }
-    dm = localize_box(std::move(dm), faces.data(), lower.data(), upper.data());
-  }
-  return simplex && dim > 1 ? to_simplices(std::move(dm)) : std::move(dm);
+  if (narrow) dm = localize_box(std::move(dm), faces.data(), box.lower.data(), box.upper.data());
+  return simplex && dim == 2 ? to_triangles(std::move(dm)) : std::move(dm);
 }
 
 }  // namespace

@@ -150,7 +150,7 @@ Handle<DM> refine(Handle<DM> dm, int times) {
   return dm;
 }
 
-Handle<DM> to_simplices(Handle<DM> dm) { return transformed(std::move(dm), DMPLEXREFINETOSIMPLEX, 1); }
+Handle<DM> to_triangles(Handle<DM> dm) { return transformed(std::move(dm), DMPLEXREFINETOSIMPLEX, 1); }
 
 Handle<DM> localize_box(Handle<DM> dm, const PetscInt* faces, const PetscReal* lower, const PetscReal* upper) {
   const Shape shape = shape_of(dm);

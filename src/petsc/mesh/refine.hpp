@@ -10,8 +10,8 @@ namespace sinter::petsc {
 /// Uniformly, or by -dm_plex_transform_type.
 Handle<DM> refine(Handle<DM> dm, int times);
 
-/// Cuts the cells of a box into triangles or tetrahedra.
-Handle<DM> to_simplices(Handle<DM> dm);
+/// Cuts quadrilaterals in two.
+Handle<DM> to_triangles(Handle<DM> dm);
 
 /// Gives the cells of a periodic box their coordinates, which PETSc infers only with three cells or more across.
 Handle<DM> localize_box(Handle<DM> dm, const PetscInt* faces, const PetscReal* lower, const PetscReal* upper);
