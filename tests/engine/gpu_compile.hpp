@@ -15,8 +15,8 @@ class GpuCompilation : public ::testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
     const bool amd = GetParam().starts_with("gfx");
-    if (!(amd ? SINTER_HAS_AMD_HIP : SINTER_HAS_CUDA))
-      GTEST_SKIP() << "this build has no " << (amd ? "hipRTC for AMD" : "NVRTC");
+    if (amd && SINTER_HAS_AMD_HIP == 0) GTEST_SKIP() << "this build has no hipRTC for AMD";
+    if (!amd && SINTER_HAS_CUDA == 0) GTEST_SKIP() << "this build has no NVRTC";
     compiler_ = runtime::open_gpu_compiler(amd ? "hip" : "cuda", GetParam());
     limits_ = amd ? cdna_limits : hopper_limits;
   }

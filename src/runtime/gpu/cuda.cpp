@@ -74,7 +74,11 @@ class Cuda {
     int count = 0;
     SINTER_CUDA(cuDeviceGetCount, &count);
     check(device_id < count, "There is no CUDA device {}: this machine has {}", device_id, count);
-    if (device_id >= 0 || SINTER_DRIVER(cuCtxGetDevice)(&device_) != CUDA_SUCCESS) {
+    CUcontext current = nullptr;
+    SINTER_CUDA(cuCtxGetCurrent, &current);
+    if (device_id < 0 && current != nullptr) {
+      SINTER_CUDA(cuCtxGetDevice, &device_);
+    } else {
       SINTER_CUDA(cuDeviceGet, &device_, std::max(device_id, 0));
     }
     // The primary context is the one that the CUDA runtime, and so PETSc, works in.
