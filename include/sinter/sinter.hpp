@@ -8,6 +8,7 @@
 #include <sinter/handle.hpp>
 #include <sinter/mesh.hpp>
 #include <sinter/output.hpp>
+#include <sinter/particles.hpp>
 #include <sinter/physics.hpp>
 #include <sinter/sample.hpp>
 #include <sinter/space.hpp>

@@ -3,7 +3,7 @@ find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(yaml-cpp REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-file(GLOB_RECURSE petsc_sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE petsc_sources CONFIGURE_DEPENDS *.cpp ${PROJECT_SOURCE_DIR}/src/particles/*.cpp)
 add_library(sinter SHARED ${petsc_sources})
 add_library(Sinter::sinter ALIAS sinter)
 target_link_libraries(sinter PUBLIC sinter_core PkgConfig::PETSc MPI::MPI_CXX)

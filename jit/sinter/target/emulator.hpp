@@ -39,5 +39,6 @@ inline void add(double* address, double value) {
   double seen = 0, sum = value;
   while (!__atomic_compare_exchange(address, &seen, &sum, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) sum = seen + value;
 }
+inline int increment(int* address) { return __atomic_fetch_add(address, 1, __ATOMIC_RELAXED); }
 
 }  // namespace sinter::target

@@ -17,5 +17,6 @@ SINTER_POINT long long block() { return blockIdx.x; }
 SINTER_POINT double* shared() { return sinter_shared; }
 SINTER_POINT void sync() { __syncthreads(); }
 SINTER_POINT void add(double* address, double value) { atomicAdd(address, value); }
+SINTER_POINT int increment(int* address) { return atomicAdd(address, 1); }
 
 }  // namespace sinter::target

@@ -33,6 +33,11 @@ std::uint8_t vtk_cell_type(Shape shape);
 /// The lattice points of a cell in VTK's order.
 std::vector<Lattice> vtk_order(Shape shape, int degree);
 
+/// Replaces rank 0's rows by those of all ranks. Collective.
+void gather_rows(MPI_Comm comm, std::vector<double>& values, int width);
+/// Joins the ranks' grids in rank 0's, and writes that as the name's ending says. Collective.
+void gather_and_write(MPI_Comm comm, Grid& grid, const std::filesystem::path& path);
+
 void write_vtu(const Grid& grid, const std::filesystem::path& path);
 void write_vtkhdf(const Grid& grid, const std::filesystem::path& path);
 

@@ -125,6 +125,20 @@ void publish(const Grid& grid, const std::filesystem::path& path) {
 }
 
 }  // namespace
+
+void gather_rows(MPI_Comm comm, std::vector<double>& values, int width) { gather(comm, MPI_DOUBLE, values, width); }
+
+void gather_and_write(MPI_Comm comm, Grid& grid, const std::filesystem::path& path) {
+  const std::int64_t first_point = sum_before(comm, grid.point_count());
+  for (std::int64_t& point : grid.connectivity) point += first_point;
+  gather(comm, MPI_DOUBLE, grid.points, 3);
+  gather(comm, MPI_INT64_T, grid.connectivity, grid.cell_points);
+  for (Grid::Field& field : grid.fields) gather(comm, MPI_DOUBLE, field.values, field.components);
+  agree(comm, [&] {
+    if (rank_in(comm) == 0) publish(grid, path);
+  });
+}
+
 }  // namespace petsc
 
 Output::Output(MPI_Comm comm, std::filesystem::path path) : comm_(comm), path_(std::move(path)) {
@@ -172,14 +186,7 @@ void Output::write(const std::vector<NamedField>& fields) const {
     agree(comm_, [&] { grid.fields.push_back(sample_field(field.name, space, sampling, degree)); });
   }
 
-  const std::int64_t first_point = sum_before(comm_, grid.point_count());
-  for (std::int64_t& point : grid.connectivity) point += first_point;
-  gather(comm_, MPI_DOUBLE, grid.points, 3);
-  gather(comm_, MPI_INT64_T, grid.connectivity, grid.cell_points);
-  for (Grid::Field& field : grid.fields) gather(comm_, MPI_DOUBLE, field.values, field.components);
-  agree(comm_, [&] {
-    if (rank_in(comm_) == 0) publish(grid, path_);
-  });
+  gather_and_write(comm_, grid, path_);
 }
 
 void Output::write_step(const std::vector<NamedField>& fields, double time) {

@@ -1,47 +1,14 @@
-#include <hdf5.h>
-
 #include <string_view>
 
 #include "petsc/output/grid.hpp"
-#include "support/check.hpp"
+#include "petsc/output/hdf5.hpp"
 
 namespace sinter::petsc {
 namespace {
 
-template <class Status>
-Status checked(Status status) {
-  check(status >= 0, "HDF5 failed; the disk may be full");
-  return status;
-}
-
-/// Owns an HDF5 object of any kind.
-class Id {
- public:
-  explicit Id(hid_t id) : id_(checked(id)) {}
-  Id(const Id&) = delete;
-  Id& operator=(const Id&) = delete;
-  ~Id() { H5Idec_ref(id_); }
-  operator hid_t() const { return id_; }  // NOLINT(google-explicit-constructor)
-
- private:
-  hid_t id_;
-};
-
-/// Keeps HDF5 from printing its error stack.
-class Quiet {
- public:
-  Quiet() {
-    H5Eget_auto2(H5E_DEFAULT, &handler_, &data_);
-    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  }
-  Quiet(const Quiet&) = delete;
-  Quiet& operator=(const Quiet&) = delete;
-  ~Quiet() { H5Eset_auto2(H5E_DEFAULT, handler_, data_); }
-
- private:
-  H5E_auto2_t handler_ = nullptr;
-  void* data_ = nullptr;
-};
+using hdf5::checked;
+using hdf5::Id;
+using hdf5::Quiet;
 
 void write_attribute(hid_t group, const char* name, hid_t type, hid_t space, const void* value) {
   checked(H5Awrite(Id(H5Acreate2(group, name, type, space, H5P_DEFAULT, H5P_DEFAULT)), type, value));

@@ -1,0 +1,340 @@
+#include "particles/atlas.hpp"
+
+#include <cmath>
+#include <limits>
+
+namespace sinter::particles {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+double inner(const Point& a, const Point& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+
+void add_scaled(Point& to, double scale, const Point& x) {
+  for (int d = 0; d < 3; d++) to[d] += scale * x[d];
+}
+
+/// The kernels' number for a face of DMPlex's.
+int kernel_face(const petsc::ReferenceCell& cell, int face) {
+  for (int d = 0; d < cell.dim; d++) {
+    for (const int end : {0, 1}) {
+      if (std::ranges::all_of(cell.faces[face], [&](int corner) { return cell.corners[corner][d] == end; }))
+        return is_tensor(cell.shape) ? 2 * d + end : d;
+    }
+  }
+  return cell.dim;
+}
+
+/// What a cell tells its neighbour about a face: that it is there, its rank and number, and the face's centre and
+/// second moments. Summed over both sides, it leaves each side the other's.
+using FaceNote = std::array<double, 12>;
+constexpr int centre_entry = 3, moment_entry = 6;
+
+FaceNote describe_face(const std::vector<double>& x, int dim, const std::vector<int>& corners, int rank, int cell) {
+  FaceNote note{1, static_cast<double>(rank), static_cast<double>(cell)};
+  double* centre = &note[centre_entry];
+  for (const int node : corners) {
+    for (int d = 0; d < dim; d++) centre[d] += x[node * dim + d] / static_cast<double>(corners.size());
+  }
+  for (const int node : corners) {
+    for (int d = 0, entry = moment_entry; d < dim; d++) {
+      for (int e = 0; e <= d; e++) note[entry++] += (x[node * dim + d] - centre[d]) * (x[node * dim + e] - centre[e]);
+    }
+  }
+  return note;
+}
+
+void sum_over_ranks(DM dm, std::vector<FaceNote>& by_point) {
+  PetscSF forest = nullptr;
+  PetscInt roots = 0;
+  call(DMGetPointSF(dm, &forest));
+  call(PetscSFGetGraph(forest, &roots, nullptr, nullptr, nullptr));
+  if (roots < 0 || petsc::size_of(petsc::comm_of(dm)) == 1) return;
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Type_contiguous(std::tuple_size_v<FaceNote>, MPI_DOUBLE, &type);
+  MPI_Type_commit(&type);
+  std::vector<FaceNote> owners = by_point;
+  call(PetscSFReduceBegin(forest, type, by_point.data(), owners.data(), MPI_SUM));
+  call(PetscSFReduceEnd(forest, type, by_point.data(), owners.data(), MPI_SUM));
+  by_point = owners;
+  call(PetscSFBcastBegin(forest, type, owners.data(), by_point.data(), MPI_REPLACE));
+  call(PetscSFBcastEnd(forest, type, owners.data(), by_point.data(), MPI_REPLACE));
+  MPI_Type_free(&type);
+}
+
+std::uint64_t mix(std::uint64_t x) {
+  x = (x ^ (x >> 31)) * 0x9e3779b97f4a7c15;
+  x = (x ^ (x >> 29)) * 0xd6e8feb86659fd93;
+  return x ^ (x >> 32);
+}
+
+}  // namespace
+
+Expansion::Expansion(const Context& context, Shape shape, int degree,
+                     const std::shared_ptr<const spec::Restriction>& nodes)
+    : type(fmt::format("Modes<{}, {}, {}>", dimension(shape), !is_tensor(shape), degree)),
+      size(std::ssize(nodes->offsets)),
+      passes_(is_tensor(shape) ? dimension(shape) : 1),
+      matrix_(context),
+      offsets_(context.engine().constant(nodes, std::as_bytes(std::span(nodes->offsets)))) {
+  const Basis basis = lagrange(shape, degree, quadrature(shape, 1));
+  line_ = basis.nodes;
+  matrix_ = {context, basis.expansion};
+}
+
+void Expansion::to_modes(Launcher& launcher, const double* nodal, double* modes, double* work) const {
+  LinesData lines{line_, 1, matrix_.data(), 1, line_, nodal, nullptr, static_cast<const int*>(offsets_.get())};
+  for (int left = passes_; left > 0; left--) {
+    lines.out = left % 2 == 1 ? modes : work;
+    launcher.run(size / line_, {.kind = SortData::Kind::lines, .lines = lines});
+    lines.in = lines.out;
+    lines.in_offsets = nullptr;
+    lines.stride *= line_;
+  }
+}
+
+void Expansion::add_to_nodes(Launcher& launcher, double* modes, double* work, double* nodal) const {
+  LinesData lines{line_, 1, matrix_.data(), line_, 1};
+  for (int left = passes_; left > 0; left--) {
+    lines.in = modes;
+    lines.out = left == 1 ? nodal : work;
+    if (left == 1) lines.out_offsets = static_cast<const int*>(offsets_.get());
+    launcher.run(size / line_, {.kind = SortData::Kind::lines, .lines = lines});
+    std::swap(modes, work);
+    lines.stride *= line_;
+  }
+}
+
+Atlas::Atlas(const Context& context, const petsc::Mesh& mesh, const ParticleOptions& options, Launcher& launcher)
+    : mesh_(mesh),
+      dim_(mesh.reference.dim),
+      geometry_(context),
+      shifts_(context),
+      boxes_(context),
+      behind_(context),
+      link_cells_(context) {
+  check(mesh.space_dim == dim_, "particles need cells that fill space, not cells of dimension {} in {} dimensions",
+        dim_, mesh.space_dim);
+  const Expansion expansion(context, mesh.reference.shape, mesh.degree, mesh.geometry);
+  type_ = expansion.type;
+  Array<double> work(context);
+  work.reserve(expansion.size);
+  data_.cells = std::ssize(mesh.cells);
+  data_.geometry = geometry_.reserve(dim_ * expansion.size);
+  for (int d = 0; d < dim_ && data_.cells > 0; d++) {
+    expansion.to_modes(launcher, mesh.coordinates->read(Memory::device) + d, geometry_.data() + d * expansion.size,
+                       work.data());
+  }
+  context.engine().device().synchronize();
+  build_tree(context);
+  connect(context, options);
+}
+
+void Atlas::build_tree(const Context& context) {
+  // The cells lie along a Hilbert curve, so halving their range gives compact boxes, on graded meshes too.
+  const std::int64_t leaves = static_cast<std::int64_t>(std::bit_ceil(mesh_.cells.size())), width = 2 * dim_;
+  std::vector<double> boxes(2 * leaves * width), x;
+  for (std::int64_t i = 0; i < std::ssize(boxes); i++) boxes[i] = i % width < dim_ ? infinity : -infinity;
+  double remoteness = 0;
+  for (std::int64_t cell = 0; cell < data_.cells; cell++) {
+    double *low = &boxes[(leaves + cell) * width], *high = low + dim_, extent = 0;
+    mesh_.cell_coordinates(cell, x);
+    for (std::size_t i = 0; i < x.size(); i++) {
+      low[i % dim_] = std::min(low[i % dim_], x[i]);
+      high[i % dim_] = std::max(high[i % dim_], x[i]);
+    }
+    for (int d = 0; d < dim_; d++) {
+      extent = std::max(extent, high[d] - low[d]);
+      remoteness = std::max(remoteness, std::max(-low[d], high[d]) / (high[d] - low[d]));
+    }
+    // A curved cell bulges between its nodes.
+    const double margin = (mesh_.degree > 1 ? 0.25 : 1e-6) * extent;
+    for (int d = 0; d < dim_; d++) {
+      low[d] -= margin;
+      high[d] += margin;
+    }
+  }
+  for (std::int64_t node = leaves - 1; node > 0; node--) {
+    for (int i = 0; i < width; i++) {
+      const double a = boxes[2 * node * width + i], b = boxes[(2 * node + 1) * width + i];
+      boxes[node * width + i] = i < dim_ ? std::min(a, b) : std::max(a, b);
+    }
+  }
+  boxes_ = {context, boxes};
+  data_.boxes = boxes_.data();
+  data_.leaves = leaves;
+  MPI_Allreduce(MPI_IN_PLACE, &remoteness, 1, MPI_DOUBLE, MPI_MAX, mesh_.comm());
+  data_.tolerance = 1e-11 + 256 * std::numeric_limits<double>::epsilon() * remoteness;
+
+  rank_boxes_.resize(petsc::size_of(mesh_.comm()) * width);
+  MPI_Allgather(&boxes[width], 2 * dim_, MPI_DOUBLE, rank_boxes_.data(), 2 * dim_, MPI_DOUBLE, mesh_.comm());
+  MPI_Allreduce(&boxes[width], low_.data(), dim_, MPI_DOUBLE, MPI_MIN, mesh_.comm());
+  MPI_Allreduce(&boxes[width + dim_], high_.data(), dim_, MPI_DOUBLE, MPI_MAX, mesh_.comm());
+}
+
+void Atlas::connect(const Context& context, const ParticleOptions& options) {
+  const petsc::ReferenceCell& reference = mesh_.reference;
+  const petsc::CellNodes nodes(reference.shape, mesh_.degree);
+  const int rank = petsc::rank_in(mesh_.comm()), faces = static_cast<int>(reference.faces.size());
+  std::vector<std::vector<int>> corners = reference.faces;
+  for (std::vector<int>& face : corners) {
+    for (int& corner : face) corner = nodes.corner(corner);
+  }
+  const auto for_each_side = [&](const auto& visit) {
+    std::vector<double> x;
+    for (int cell = 0; cell < data_.cells; cell++) {
+      const PetscInt* cone = nullptr;
+      call(DMPlexGetCone(mesh_.dm, mesh_.cells[cell], &cone));
+      mesh_.cell_coordinates(cell, x);
+      for (int f = 0; f < faces; f++) visit(cell, f, cone[f], describe_face(x, dim_, corners[f], rank, cell));
+    }
+  };
+  std::vector<FaceNote> sums(mesh_.ghost.size());
+  for_each_side([&](int, int, PetscInt face, const FaceNote& own) {
+    for (std::size_t i = 0; i < own.size(); i++) sums[face][i] += own[i];
+  });
+  sum_over_ranks(mesh_.dm, sums);
+
+  std::vector<int> walls(sums.size());
+  for (const Wall& wall : options.walls) {
+    // This refuses a group that has no faces.
+    (void)mesh_.sides(Region::faces(wall.group));
+    const std::vector<bool> chosen = mesh_.closure_of(wall.group);
+    for (std::size_t point = 0; point < walls.size(); point++) {
+      if (chosen[point]) walls[point] = wall.kind == Wall::Kind::reflecting ? Behind::reflector : Behind::absorber;
+    }
+  }
+
+  double size = 0;
+  for (int d = 0; d < dim_; d++) size = std::max(size, high_[d] - low_[d]);
+  std::vector<int> behind(data_.cells * faces), link_cells;
+  std::vector<double> shifts;
+  const auto join = [&](int cell, int f, PetscInt face, const FaceNote& own) {
+    int& entry = behind[static_cast<std::size_t>(cell) * faces + kernel_face(reference, f)];
+    entry = walls[face] != 0 ? walls[face] : Behind::nothing;
+    if (walls[face] != 0 || sums[face][0] < 2) return;
+    const Address other{static_cast<int>(sums[face][1] - own[1]), static_cast<int>(sums[face][2] - own[2])};
+    Point shift{};
+    for (int d = 0; d < dim_; d++) {
+      shift[d] = sums[face][centre_entry + d] - 2 * own[centre_entry + d];
+      if (std::abs(shift[d]) < 1e-12 * (size + std::abs(own[centre_entry + d]))) shift[d] = 0;
+    }
+    entry = other.cell;
+    if (other.rank == rank && shift == Point{}) return;
+    double mismatch = 0, scale = 0;
+    for (std::size_t i = moment_entry; i < own.size(); i++) {
+      mismatch += std::abs(sums[face][i] - 2 * own[i]);
+      scale += std::abs(own[i]);
+    }
+    check(mismatch <= 1e-5 * scale, "particles need periodic faces that are translations of each other, not turned");
+    entry = Behind::first_link - static_cast<int>(links_.size());
+    links_.push_back(other);
+    link_cells.push_back(other.rank == rank ? other.cell : -1);
+    shifts.insert(shifts.end(), shift.begin(), shift.begin() + dim_);
+  };
+  petsc::agree(mesh_.comm(), [&] { for_each_side(join); });
+  behind_ = {context, behind};
+  link_cells_ = {context, link_cells};
+  shifts_ = {context, shifts};
+  data_.behind = behind_.data();
+  data_.link_cells = link_cells_.data();
+  data_.shifts = shifts_.data();
+  find_periods(shifts);
+}
+
+void Atlas::find_periods(const std::vector<double>& shifts) {
+  const auto consider = [&](const Point& shift) {
+    Point rest = shift;
+    for (const Point& known : perpendiculars_) add_scaled(rest, -inner(rest, known) / inner(known, known), known);
+    if (inner(rest, rest) <= 1e-8 * inner(shift, shift)) return;
+    periods_.push_back(shift);
+    perpendiculars_.push_back(rest);
+  };
+  for (std::size_t first = 0; first < shifts.size(); first += dim_) {
+    Point shift{};
+    std::copy_n(&shifts[first], dim_, shift.begin());
+    consider(shift);
+  }
+  std::vector<Point> all(3 * static_cast<std::size_t>(petsc::size_of(mesh_.comm())));
+  periods_.resize(3);
+  MPI_Allgather(periods_.data(), 9, MPI_DOUBLE, all.data(), 9, MPI_DOUBLE, mesh_.comm());
+  periods_.clear();
+  perpendiculars_.clear();
+  for (const Point& shift : all) consider(shift);
+}
+
+std::vector<Atlas::Candidate> Atlas::candidates(const Point& x) const {
+  std::vector<Point> images{x};
+  for (std::size_t p = periods_.size(); p-- > 0;) {
+    Point offset = images[0];
+    for (int d = 0; d < dim_; d++) offset[d] -= (low_[d] + high_[d]) / 2;
+    add_scaled(images[0], -std::round(inner(offset, perpendiculars_[p]) / inner(periods_[p], perpendiculars_[p])),
+               periods_[p]);
+  }
+  // A seam need not be flat, so the image nearest to the middle may not be the one in the mesh.
+  for (const Point& period : periods_) {
+    for (std::size_t i = 0, known = images.size(); i < 2 * known; i++) {
+      images.push_back(images[i / 2]);
+      add_scaled(images.back(), i % 2 == 0 ? 1 : -1, period);
+    }
+  }
+  std::vector<Candidate> found;
+  for (const Point& image : images) {
+    for (int rank = 0; rank < std::ssize(rank_boxes_) / (2 * dim_); rank++) {
+      const double* box = &rank_boxes_[rank * 2 * dim_];
+      bool within = true;
+      for (int d = 0; d < dim_; d++) within = within && image[d] >= box[d] && image[d] <= box[dim_ + d];
+      if (within) found.push_back({rank, image});
+    }
+  }
+  return found;
+}
+
+// The odd constants keep round numbers away from the steps, where rounding errors would decide.
+int Atlas::scale(int direction) const { return std::ilogb(1.2345 * (high_[direction] - low_[direction])); }
+
+std::int64_t Atlas::rounded(double x, int direction) const {
+  return static_cast<std::int64_t>(std::floor(std::ldexp(x, 24 - scale(direction)) + 0.3183));
+}
+
+std::vector<long long> Atlas::cell_numbers() const {
+  using Key = std::array<std::int64_t, 4>;
+  const std::int64_t first = petsc::sum_before(mesh_.comm(), data_.cells);
+  check(4 * mesh_.global_cells <= petsc::max_index, "{} cells are too many to fill", mesh_.global_cells);
+  std::vector<Key> keys(mesh_.global_cells);
+  std::vector<double> x;
+  for (std::int64_t cell = 0; cell < data_.cells; cell++) {
+    mesh_.cell_coordinates(cell, x);
+    Point centre{};
+    for (std::size_t i = 0; i < x.size(); i++) centre[i % dim_] += x[i] / mesh_.geometry->nodes;
+    for (int d = 0; d < dim_; d++) keys[first + cell][d] = rounded(centre[d], d);
+    keys[first + cell][3] = first + cell;
+  }
+  MPI_Allreduce(MPI_IN_PLACE, keys.data(), static_cast<int>(4 * keys.size()), MPI_INT64_T, MPI_SUM, mesh_.comm());
+  std::ranges::sort(keys);
+  std::vector<long long> numbers(data_.cells);
+  for (std::int64_t number = 0; number < std::ssize(keys); number++) {
+    const std::int64_t cell = keys[number][3] - first;
+    if (cell >= 0 && cell < data_.cells) numbers[cell] = number;
+  }
+  return numbers;
+}
+
+std::int64_t Atlas::fingerprint() const {
+  std::uint64_t total = 0;
+  std::vector<double> x;
+  for (std::int64_t cell = 0; cell < data_.cells; cell++) {
+    mesh_.cell_coordinates(cell, x);
+    std::uint64_t nodes = 0;
+    for (std::size_t first = 0; first < x.size(); first += dim_) {
+      std::uint64_t node = 1;
+      for (int d = 0; d < dim_; d++) node = mix(mix(node + rounded(x[first + d], d)) + scale(d));
+      nodes += node;
+    }
+    total += mix(nodes);
+  }
+  MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_UINT64_T, MPI_SUM, mesh_.comm());
+  return static_cast<std::int64_t>(total + periods_.size());
+}
+
+}  // namespace sinter::particles

@@ -1,0 +1,84 @@
+#pragma once
+
+#include "particles/atlas.hpp"
+#include "petsc/space/discretization.hpp"
+
+namespace sinter::particles {
+
+/// What Particles are. Members that move particles or run kernels are collective.
+class Cloud {
+ public:
+  /// A field, as [particle][width].
+  struct Column {
+    std::string name;
+    int width;
+    Array<double> values;
+  };
+  /// The columns before the user's. The first has the bits of 64-bit integers.
+  static constexpr int id = 0, position = 1, reference = 2, first_own = 3;
+
+  Cloud(std::shared_ptr<petsc::Discretization> on, const ParticleOptions& options);
+
+  const std::shared_ptr<petsc::Discretization> home;
+  const Context& context;
+  const petsc::Mesh& mesh;
+  Launcher launcher;
+  const Atlas atlas;
+
+  std::vector<Column> columns;
+  /// Each particle's cell, and where each cell's particles start.
+  Array<int> cell, starts;
+  std::int64_t size = 0, count = 0, absorbed = 0, dropped = 0;
+  /// Changes whenever particles move.
+  std::int64_t version = 0;
+
+  /// Null if there is no such field.
+  [[nodiscard]] Column* find(const std::string& name);
+  /// Throws unless the field has that component and, if it is to be written, is the user's.
+  Column& column(const std::string& name, int component = 0, bool writes = false);
+  /// Checks a space, and gives its modes.
+  const Expansion& expansion(const petsc::Discretization& space);
+
+  /// Adds particles from one array a column; an empty one is zeros.
+  void add(std::int64_t added, const std::vector<std::span<const double>>& values);
+  void fill(int per_cell);
+  /// After the positions were changed.
+  void locate();
+  double push(petsc::Discretization& space, ::Vec potential, const Push& step);
+  void interpolate(petsc::Discretization& space, ::Vec u, Column& to, int component, bool gradient);
+  void deposit(petsc::Discretization& space, ::Vec f, Column& from, int component);
+
+ private:
+  /// Particles on the host, as rows of all columns and then the cell.
+  struct Parcel {
+    std::vector<double> rows;
+    std::vector<PetscSFNode> ranks;
+  };
+
+  /// Makes room for more particles, whose entries are then unspecified.
+  void grow(std::int64_t added);
+  /// Also resets the counters.
+  MoveData move_data(std::int64_t first, int round);
+  /// After a kernel has moved particles: sends on those that left, until all are in a cell, and groups them.
+  void settle();
+  std::vector<double> take_leavers(std::int64_t leavers);
+  Parcel address(std::vector<double> rows, bool follow_links, std::int64_t& outside, std::string& example) const;
+  void take_in(const std::vector<double>& rows, int round);
+  void group(std::int64_t remaining);
+  void scan(int* entries, std::int64_t length, int* work);
+  const Expansion& expand(petsc::Discretization& space, ::Vec u);
+
+  bool drop_outside_;
+  int row_width_ = 1;
+  runtime::Kernel* locate_ = nullptr;
+  Array<int> slot_, spare_cell_, counters_, scan_work_;
+  /// One for each width of a column, which takes the sorted copy and then changes places with it.
+  std::map<int, Array<double>> spares_;
+  Array<double> modes_, work_;
+  std::map<std::shared_ptr<const spec::Restriction>, Expansion> expansions_;
+};
+
+/// Throws unless a name is of letters, digits and underscores.
+void check_name(const std::string& name);
+
+}  // namespace sinter::particles

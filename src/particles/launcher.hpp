@@ -1,0 +1,117 @@
+// Arrays in the backend's memory, and the kernels of jit/sinter/particles.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <map>
+#include <numeric>
+#include <sinter/particles/data.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "operator/engine.hpp"
+#include "petsc/call.hpp"
+
+namespace sinter::particles {
+
+/// Unlike a Vector, it has room to grow, and is copied to the host only in parts and on request.
+template <class T>
+class Array {
+ public:
+  explicit Array(const Context& context) : device_(&context.engine().device()) {}
+  Array(const Context& context, std::span<const T> values) : Array(context) {
+    reserve(std::ssize(values));
+    put(0, values);
+  }
+
+  [[nodiscard]] T* data() const { return static_cast<T*>(buffer_.get()); }
+
+  /// Makes room for `size` entries, of which the first `kept` stay as they are.
+  T* reserve(std::int64_t size, std::int64_t kept = 0) {
+    if (size <= capacity_) return data();
+    // An array that has grown once is likely to grow again.
+    const std::int64_t wanted = capacity_ == 0 ? size : size + size / 16;
+    if (kept == 0) buffer_ = {};
+    runtime::Buffer larger(*device_, wanted * sizeof(T));
+    if (kept > 0) device_->copy(larger.get(), data(), kept * sizeof(T), runtime::Copy::on_device);
+    buffer_ = std::move(larger);
+    capacity_ = wanted;
+    return data();
+  }
+  void zero(std::int64_t first, std::int64_t count) {
+    if (count > 0) device_->zero(data() + first, count * sizeof(T));
+  }
+  void put(std::int64_t first, std::span<const T> values) {
+    if (!values.empty()) device_->copy(data() + first, values.data(), values.size_bytes(), runtime::Copy::to_device);
+  }
+  [[nodiscard]] std::vector<T> get(std::int64_t count) const {
+    std::vector<T> values(count);
+    if (count > 0) device_->copy(values.data(), data(), count * sizeof(T), runtime::Copy::to_host);
+    return values;
+  }
+
+ private:
+  runtime::Device* device_;
+  runtime::Buffer buffer_;
+  std::int64_t capacity_ = 0;
+};
+
+/// The kernel of a job, which a header of jit/sinter/particles defines.
+inline runtime::Source job_source(const std::string& header, const std::string& job) {
+  return {
+      fmt::format("#include <sinter/particles/{}.hpp>\nusing namespace sinter::particles;\nusing Job = {};\n"
+                  "#include <sinter/particles/kernel.hpp>\n",
+                  header, job)};
+}
+
+class Launcher {
+ public:
+  /// Collective.
+  Launcher(const Context& context, MPI_Comm comm) : context_(context), comm_(comm), sums_(context) {
+    sort_ = &kernel("sort", "Sort");
+  }
+
+  /// Collective.
+  runtime::Kernel& kernel(const std::string& header, const std::string& job) {
+    runtime::Kernel*& known = kernels_[job];
+    if (known != nullptr) return *known;
+    runtime::Kernel* made = nullptr;
+    petsc::one_a_node_first(comm_, [&] { made = &context_.engine().kernel(job_source(header, job)); });
+    return *(known = made);
+  }
+
+  /// Queues a job for each index below `count`. With `sum`, it waits, and returns the total of the job's results.
+  template <class Data>
+  double run(runtime::Kernel& job, std::int64_t count, const Data& data, bool sum = false) {
+    if (count == 0) return 0;
+    // The emulator starts a thread of the system for each of a block's.
+    const bool emulated = context_.engine().resource.kind == Resource::Kind::emulator;
+    const int threads = context_.on_device() ? (emulated ? 4 : Range::block_threads) : 1;
+    const std::int64_t blocks =
+        std::min<std::int64_t>((count + threads - 1) / threads, context_.on_device() ? 8192 : 1);
+    struct Arguments {
+      Range range;
+      Data job;
+    };
+    const Arguments arguments{{count, threads, blocks * threads, sum ? sums_.reserve(Range::partial_sums) : nullptr},
+                              data};
+    if (sum) sums_.zero(0, Range::partial_sums);
+    job.launch({blocks, threads}, std::bit_cast<std::array<std::uint64_t, sizeof(Arguments) / 8>>(arguments));
+    const std::vector<double> parts = sums_.get(sum ? Range::partial_sums : 0);
+    return std::accumulate(parts.begin(), parts.end(), 0.0);
+  }
+  double run(std::int64_t count, const SortData& data) {
+    return run(*sort_, count, data, data.kind == SortData::Kind::sum);
+  }
+
+ private:
+  Context context_;
+  MPI_Comm comm_;
+  std::map<std::string, runtime::Kernel*> kernels_;
+  runtime::Kernel* sort_ = nullptr;
+  Array<double> sums_;
+};
+
+}  // namespace sinter::particles

@@ -1,0 +1,26 @@
+add_executable(test_particles ../petsc/main.cpp gpu_compile_test.cpp location_test.cpp physics_test.cpp)
+target_link_libraries(test_particles PRIVATE sinter sinter_box GTest::gtest)
+target_compile_definitions(test_particles PRIVATE SINTER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+function(add_particles_test name ranks filter)
+  add_test(NAME particles/${name} COMMAND ${PROJECT_BINARY_DIR}/bin/mpiexec -n ${ranks} $<TARGET_FILE:test_particles>
+                                          --gtest_filter=${filter})
+  set_tests_properties(particles/${name} PROPERTIES TIMEOUT 600 PROCESSORS ${ranks} SKIP_REGULAR_EXPRESSION SKIPPED
+                                                    ${ARGN})
+endfunction()
+
+foreach(ranks 1 2 4)
+  add_particles_test(Location/${ranks} ${ranks} Location.*)
+endforeach()
+add_particles_test(Orbit/1 1 Orbit.*)
+add_particles_test(Orbit/2 2 Orbit.*)
+add_particles_test(Fit/1 1 Fit.*)
+add_particles_test(Fit/2 2 Fit.EmptyCells*)
+add_particles_test(sm_90 1 *GpuCompilation*sm_90)
+add_particles_test(gfx90a 1 *GpuCompilation*gfx90a)
+add_particles_test(Ring 1 Ring.*)
+add_particles_test(BruteForce 2 BruteForce.Some*)
+add_particles_test(emulator 2 Location.Slabs*:Location.Walls*:Orbit.Gyration*:Fit.EmptyCells*
+                   ENVIRONMENT SINTER_TEST_BACKEND=/gpu/emulator)
+add_particles_test(Fit/4 4 Fit.* LABELS long)
+add_particles_test(Million 1 BruteForce.AMillion* LABELS long)

@@ -1,0 +1,124 @@
+#include "particles.hpp"
+
+namespace test {
+namespace {
+
+const std::string square = "-dm_plex_dim 2 -dm_plex_box_faces 6,6 -dm_plex_box_lower -1,-1 -mesh_distort 0.3";
+
+Particles test_charge(const Space& space, const Values& x, const Values& v) {
+  Particles particles(space, {{{"velocity", 3}, {"weight", 1}}});
+  add_from_root(particles, x, x.size(), {{"velocity", v}, {"weight", Values{1}}});
+  return particles;
+}
+
+TEST(Orbit, AQuadraticPotentialGivesSecondOrder) {
+  // Degree 2 holds the quadratics on bilinear cells.
+  const Space space(fused(), mesh(square), {.degree = 2});
+  const Handle<Vec> potential = function(space, "(x^2 + 4 * y^2) / 2");
+  const double end = 2;
+  Values errors;
+  for (const int steps : {10, 20, 40}) {
+    const double dt = end / steps;
+    Particles charge = test_charge(space, {0.7, 0}, {0, 1.2, 0});
+    charge.push(space, potential, {.kick = -dt / 2});
+    for (int step = 0; step < steps; step++) charge.push(space, potential, {.kick = dt, .drift = dt});
+    errors.push_back(largest_gap(by_id(charge, "position", 2), {0.7 * std::cos(end), 0.6 * std::sin(2 * end)}));
+  }
+  EXPECT_NEAR(std::log2(errors[0] / errors[1]), 2, 0.1);
+  EXPECT_NEAR(std::log2(errors[1] / errors[2]), 2, 0.03);
+}
+
+TEST(Orbit, GyrationKeepsItsSpeedAndTurnsAsBorisSays) {
+  const Space space(fused(), mesh(square), {.degree = 2});
+  const double dt = 0.3, frequency = 2;
+  Particles charge = test_charge(space, {0, 0.5}, {1, 0, 0.5});
+  Values before = by_id(charge, "velocity", 3);
+  for (int step = 0; step < 60; step++) {
+    EXPECT_NEAR(charge.push(space, nullptr, {0.5, {0, 0, 2 * frequency}, dt, dt}), 1.25 / 2, 1e-12);
+    const Values v = by_id(charge, "velocity", 3);
+    EXPECT_NEAR(std::hypot(v[0], v[1]), 1, 1e-12);
+    EXPECT_NEAR(std::atan2(before[1] * v[0] - before[0] * v[1], before[0] * v[0] + before[1] * v[1]),
+                2 * std::atan(frequency * dt / 2), 1e-13);
+    before = v;
+  }
+}
+
+TEST(Ring, AChargeBetweenElectrodesKeepsItsEnergy) {
+  if (shared_mesh("quad_ring").empty()) GTEST_SKIP() << "the folder of other projects' meshes is absent";
+  const Space space(fused(), mesh("-dm_plex_filename " + shared_mesh("quad_ring").string()),
+                    {.degree = 2, .dirichlet = {{"inner", {1.0}}, "outer"}});
+  Form form(space, diffusion(1.0));
+  const Handle<Vec> potential = solve(space, form, PCJACOBI);
+  Particles charge(space, {{{"velocity", 3}, {"weight", 1}, {"potential", 1}}});
+  // A circle takes the speed 1 / sqrt(ln 2) = 1.2, so this orbit swings in and out.
+  add_from_root(charge, {0.85, 0}, 2, {{"velocity", Values{0, 1.05, 0}}, {"weight", Values{1}}});
+  const double dt = 0.005;
+  charge.push(space, potential, {.charge_over_mass = -1, .kick = -dt / 2});
+  Values energies, potentials;
+  for (int step = 0; step < 2000; step++) {
+    charge.interpolate(space, potential, "potential");
+    potentials.push_back(charge.sum("potential"));
+    energies.push_back(charge.push(space, potential, {-1, {}, dt, dt}) - potentials.back());
+  }
+  EXPECT_GT(std::ranges::max(potentials) - std::ranges::min(potentials), 0.2);
+  EXPECT_LT(largest_gap(energies, Values(energies.size(), energies[0])), 1e-3 * std::abs(energies[0]));
+}
+
+/// Sets the field "value" to a formula.
+void sample(Particles& particles, const std::string& text, std::size_t dim) {
+  const Formula formula(text);
+  const Values x = particles.get("position");
+  Values values;
+  for (std::size_t i = 0; i < x.size(); i += dim) {
+    std::array<double, 4> at{};
+    std::copy_n(&x[i], dim, at.begin());
+    values.push_back(formula(at));
+  }
+  particles.set("value", values);
+}
+
+void expect_fit(const Space& space, sinter::Projection& projection, const std::string& formula) {
+  for (const PCType type : {PCJACOBI, PCGAMG}) {
+    PC pc = nullptr;
+    call(KSPGetPC(projection.solver(), &pc));
+    call(PCSetType(pc, type));
+    const Handle<Vec> u = space.create_vector();
+    projection.project("value", 0, u);
+    call(VecAXPY(u, -1, function(space, formula)));
+    double error = 0;
+    call(VecNorm(u, NORM_INFINITY, &error));
+    EXPECT_LT(error, 1e-9) << type;
+  }
+}
+
+TEST(Fit, PolynomialsAreReproduced) {
+  const std::string polynomial = "1 + x - 2 * x * y + y^2 - 3 * z * x";
+  for (const auto& [dim, options] :
+       {std::pair{3, "-dm_plex_box_faces 3,3,3"}, {2, "-dm_plex_dim 2 -dm_plex_simplex 1 -dm_plex_box_faces 5,5"}}) {
+    const Space space(fused(), mesh(options), {.degree = 2});
+    Particles particles(space, {{{"value", 1}}});
+    sinter::Projection projection(particles, space);
+    std::int64_t compilations = 0;
+    // Other particles change the matrix and the preconditioner, and compile nothing.
+    for (const int per_cell : {64, 150}) {
+      compilations = fused().compilations();
+      particles.fill(per_cell);
+      sample(particles, polynomial, dim);
+      expect_fit(space, projection, polynomial);
+    }
+    EXPECT_EQ(fused().compilations(), compilations);
+  }
+}
+
+TEST(Fit, EmptyCellsAreRegularised) {
+  const Space space(fused(), mesh("-dm_plex_dim 2 -dm_plex_simplex 1 -dm_plex_box_faces 3,3"), {.degree = 2});
+  Particles particles(space, {{{"value", 1}}});
+  sinter::Projection projection(particles, space);
+  expect_fit(space, projection, "0");
+  add_from_root(particles, uniform(60, 0, 0.4), 2);
+  sample(particles, "2.5", 2);
+  expect_fit(space, projection, "2.5");
+}
+
+}  // namespace
+}  // namespace test
