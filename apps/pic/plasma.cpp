@@ -1,0 +1,145 @@
+#include "plasma.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+namespace pic {
+namespace {
+
+constexpr int most = std::numeric_limits<int>::max();
+
+std::array<double, 3> read_vector(const sinter::Options& options, const std::string& key, const char* help) {
+  const std::vector<double> given = options.vector(key, help);
+  if (given.size() > 3) options.reject(key, "a vector has at most 3 numbers");
+  std::array<double, 3> vector{};
+  std::ranges::copy(given, vector.begin());
+  return vector;
+}
+
+Species read_species(const sinter::Options& options, const std::string& name) {
+  if (!std::ranges::all_of(name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }))
+    options.reject("species", "the name '" + name + "' must be of letters, digits and underscores");
+  const std::string prefix = "species_" + name + "_";
+  const Species species{name,
+                        options.number(prefix + "charge", "", -1.0),
+                        options.number(prefix + "mass", "", 1.0),
+                        options.number(prefix + "thermal_speed", "", 0.0),
+                        options.formula(prefix + "density", "", 1.0),
+                        read_vector(options, prefix + "drift", ""),
+                        options.integer(prefix + "points_per_cell", "", 64, 0, most)};
+  if (species.mass <= 0) options.reject(prefix + "mass", "it must be positive");
+  if (species.thermal_speed < 0) options.reject(prefix + "thermal_speed", "it cannot be negative");
+  return species;
+}
+
+std::vector<sinter::Wall> read_walls(const sinter::Options& options) {
+  using Kind = sinter::Wall::Kind;
+  std::vector<sinter::Wall> walls{{"boundary", Kind::reflecting}};
+  const auto absorbing = options.list("bc_absorb", "Groups of faces that remove particles");
+  for (const std::string& group : options.list("bc_reflect", "Groups of faces that mirror them (all others)")) {
+    if (std::ranges::count(absorbing, group) > 0) options.reject("bc_reflect", "'" + group + "' is in -bc_absorb too");
+    walls.push_back({group, Kind::reflecting});
+  }
+  for (const std::string& group : absorbing) walls.push_back({group, Kind::absorbing});
+  std::ranges::stable_partition(walls, [](const sinter::Wall& wall) { return wall.group == "boundary"; });
+  return walls;
+}
+
+/// The digits of a number in some base, mirrored about the point.
+double radical_inverse(std::int64_t number, int base) {
+  double sum = 0, unit = 1;
+  for (; number > 0; number /= base) {
+    unit /= base;
+    sum += static_cast<double>(number % base) * unit;
+  }
+  return sum;
+}
+
+/// The inverse of the standard normal distribution function.
+double normal_quantile(double share) {
+  const double tail = std::min(share, 1 - share);
+  // Halley's method, from the leading terms for a small tail.
+  const double log = -2 * std::log(2 * tail);
+  double x = -std::sqrt(log - std::log(1 + log));
+  for (int i = 0; i < 3; i++) {
+    const double step =
+        (std::erfc(-x / std::numbers::sqrt2) / 2 - tail) * std::sqrt(2 * std::numbers::pi) * std::exp(x * x / 2);
+    x -= step / (1 + x * step / 2);
+  }
+  return share < 0.5 ? x : -x;
+}
+
+}  // namespace
+
+Problem::Problem(const sinter::Options& options)
+    : space(sinter::space_options(options)), particles{{{"velocity", 3}, {"weight", 1}}} {
+  std::vector<std::string> names = options.list("species", "Names of the species (electrons)");
+  if (names.empty()) names = {"electrons"};
+  for (const std::string& name : names) species.push_back(read_species(options, name));
+  options.describe("species_NAME_charge", "The charge of one physical particle (-1)");
+  options.describe("species_NAME_mass", "Its mass (1)");
+  options.describe("species_NAME_density", "The number density at the start, a formula (1)");
+  options.describe("species_NAME_thermal_speed", "The standard deviation of each component of velocity (0)");
+  options.describe("species_NAME_drift", "The mean velocity, a vector (0)");
+  options.describe("species_NAME_points_per_cell", "Simulated particles in each cell at the start (64)");
+
+  dt = options.number("dt", "The time step", 0.1);
+  const double end = options.number("max_time", "The time to run to", 1.0);
+  if (dt <= 0) options.reject("dt", "it must be positive");
+  if (end < 0 || end / dt >= most) options.reject("max_time", "it must be from 0 to 2^31 steps");
+  steps = static_cast<int>(std::ceil(end / dt * (1 - 1e-12)));
+  magnetic_field = read_vector(options, "magnetic_field", "A uniform magnetic field, a vector");
+
+  for (const std::string& group : options.list("bc_dirichlet", "Electrodes: groups where the potential is given"))
+    space.dirichlet.emplace_back(group, std::vector{options.formula("bc_dirichlet_" + group, "", 0.0)});
+  options.describe("bc_dirichlet_GROUP", "The potential there, a formula (0)");
+  particles.walls = read_walls(options);
+
+  history = options.output_path("history_csv", "A CSV file with a row of energies for each step");
+  output = options.output_path("output", "A .vtkhdf or .vtu name for series of fields and particles");
+  output_interval = options.integer("output_interval", "Steps between those files", 10, 1, most);
+  output_particles = options.flag("output_particles", "Whether -output writes the particles too", true);
+  checkpoint = options.output_path("checkpoint", "An HDF5 file to restart from, written on the way and at the end");
+  checkpoint_interval = options.integer("checkpoint_interval", "Steps between checkpoints", 100, 1, most);
+  restart = options.input_path("restart", "A checkpoint to go on from");
+  fit = options.choice("fit", "Fits a rate to the field's amplitude, or to its peaks", {"none", "growth", "peaks"});
+  fit_window = options.vector("fit_window", "The first and the last time of that fit", 2);
+  if (fit_window.empty()) fit_window = {0, end};
+}
+
+double seed(const sinter::Options& options, const Species& species, sinter::Particles& particles) {
+  particles.fill(species.points_per_cell);
+  const std::vector<std::int64_t> ids = particles.ids();
+  const std::vector<double> x = particles.get("position");
+  std::vector<double> weights = particles.get("weight"), velocities(3 * ids.size());
+  // The largest density, and whether any is bad.
+  std::array<double, 2> found{};
+  for (std::size_t i = 0; i < ids.size(); i++) {
+    const std::size_t dim = x.size() / ids.size();
+    std::array<double, 4> at{};
+    std::copy_n(&x[i * dim], dim, at.begin());
+    const double density = species.density(at);
+    found = {std::max(found[0], density), std::isfinite(density) && density >= 0 ? found[1] : 1};
+    weights[i] *= density;
+    std::ranges::copy(species.drift, &velocities[3 * i]);
+    if (species.thermal_speed == 0) continue;
+    // Each cell has one particle in each of as many equal shares of the distribution along x. The positions have taken
+    // the bases 2, 3 and 5.
+    const std::int64_t cell = ids[i] / species.points_per_cell, place = ids[i] % species.points_per_cell;
+    const std::array shares{(static_cast<double>(place) + radical_inverse(cell + 1, 2)) / species.points_per_cell,
+                            radical_inverse(ids[i] + 1, 7), radical_inverse(ids[i] + 1, 11)};
+    for (std::size_t d = 0; d < 3; d++) velocities[3 * i + d] += species.thermal_speed * normal_quantile(shares[d]);
+  }
+  MPI_Allreduce(MPI_IN_PLACE, found.data(), 2, MPI_DOUBLE, MPI_MAX, PETSC_COMM_WORLD);
+  if (found[1] > 0) {
+    options.reject("species_" + species.name + "_density",
+                   "the formula '" + species.density.text() + "' is negative, NaN or infinite in the mesh");
+  }
+  particles.set("weight", weights);
+  particles.set("velocity", velocities);
+  return found[0];
+}
+
+}  // namespace pic
