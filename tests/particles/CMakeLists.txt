@@ -17,7 +17,7 @@ add_particles_test(Orbit/2 2 Orbit.*)
 add_particles_test(Fit/1 1 Fit.*)
 add_particles_test(Fit/2 2 Fit.EmptyCells*)
 add_particles_test(sm_90 1 *GpuCompilation*sm_90)
-add_particles_test(gfx90a 1 *GpuCompilation*gfx90a)
+add_particles_test(gfx90a 1 *GpuCompilation*gfx90a LABELS long)
 add_particles_test(Ring 1 Ring.*)
 add_particles_test(BruteForce 2 BruteForce.Some*)
 add_particles_test(emulator 2 Location.Slabs*:Location.Walls*:Orbit.Gyration*:Fit.EmptyCells*

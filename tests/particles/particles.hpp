@@ -27,7 +27,7 @@ inline double over_ranks(double value, MPI_Op op = MPI_SUM) {
 
 /// Gives rank 0's particles the ids from 0.
 inline void add_from_root(Particles& particles, const Values& x, std::size_t dim,
-                          std::map<std::string, std::span<const double>> fields = {}) {
+                          const std::map<std::string, std::span<const double>>& fields = {}) {
   if (PetscGlobalRank != 0) return particles.add({}, {});
   std::vector<std::int64_t> ids(x.size() / dim);
   std::iota(ids.begin(), ids.end(), 0);
