@@ -227,15 +227,17 @@ void compare_with_brute_force(std::size_t count) {
     std::map<std::int64_t, PetscInt> expected;
     for (std::int64_t cell = 0; cell < std::ssize(cells.cells); cell++) {
       cells.cell_coordinates(cell, nodes);
-      const std::size_t middle = nodes.size() / 6 * 3;
-      const auto distance = [&](const double* p) {
-        return std::max(
-            {std::abs(p[0] - nodes[middle]), std::abs(p[1] - nodes[middle + 1]), std::abs(p[2] - nodes[middle + 2])});
-      };
-      double reach = 0;
-      for (std::size_t i = 0; i < nodes.size(); i += 3) reach = std::max(reach, 1.3 * distance(&nodes[i]));
+      std::array<double, 3> least{INFINITY, INFINITY, INFINITY}, most{-INFINITY, -INFINITY, -INFINITY};
+      for (std::size_t i = 0; i < nodes.size(); i++) {
+        least[i % 3] = std::min(least[i % 3], nodes[i]);
+        most[i % 3] = std::max(most[i % 3], nodes[i]);
+      }
+      const double margin = cells.degree > 1 ? 0.65 : 0.51;
       for (std::size_t i = 0; i < count; i++) {
-        if (distance(&x[3 * i]) <= reach && depth_in(nodes, cells.degree, &x[3 * i]) <= 1)
+        const auto near = [&](int d) {
+          return std::abs(x[3 * i + d] - (least[d] + most[d]) / 2) <= margin * (most[d] - least[d]);
+        };
+        if (near(0) && near(1) && near(2) && depth_in(nodes, cells.degree, &x[3 * i]) <= 1)
           expected[static_cast<std::int64_t>(i)] = cells.cells[cell];
       }
     }
