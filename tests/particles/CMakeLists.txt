@@ -1,6 +1,8 @@
 add_executable(test_particles ../petsc/main.cpp gpu_compile_test.cpp location_test.cpp physics_test.cpp)
 target_link_libraries(test_particles PRIVATE sinter sinter_box GTest::gtest)
 target_compile_definitions(test_particles PRIVATE SINTER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# The brute-force search takes minutes otherwise.
+set_source_files_properties(location_test.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 function(add_particles_test name ranks filter)
   add_test(NAME particles/${name} COMMAND ${PROJECT_BINARY_DIR}/bin/mpiexec -n ${ranks} $<TARGET_FILE:test_particles>
