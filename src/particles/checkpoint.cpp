@@ -84,12 +84,26 @@ const Cloud& first_cloud(const Checkpoint& checkpoint) {
   return *checkpoint.particles.begin()->second.cloud();
 }
 
+/// Makes a file's memory a vector that outlives it. H5Fget_file_image would do, but in HDF5 1.10 it spoils a checksum.
+void keep_in(hid_t access, std::vector<char>& image) {
+  H5FD_file_image_callbacks_t callbacks{.udata = &image};
+  callbacks.image_realloc = [](void*, std::size_t size, H5FD_file_image_op_t, void* bytes) -> void* {
+    static_cast<std::vector<char>*>(bytes)->resize(size);
+    return static_cast<std::vector<char>*>(bytes)->data();
+  };
+  callbacks.image_free = [](void*, H5FD_file_image_op_t, void*) { return 0; };
+  callbacks.udata_copy = [](void* bytes) { return bytes; };
+  callbacks.udata_free = [](void*) { return 0; };
+  checked(H5Pset_fapl_core(access, 1, false));
+  checked(H5Pset_file_image_callbacks(access, &callbacks));
+}
+
 /// The contents of a file, made in memory: HDF5 cannot close one that a full disk has cut short.
-std::vector<char> file_image(const Checkpoint& checkpoint, std::int64_t mesh,
-                             std::map<std::string, std::vector<std::vector<double>>> gathered) {
+void write_image(std::vector<char>& image, const Checkpoint& checkpoint, std::int64_t mesh,
+                 std::map<std::string, std::vector<std::vector<double>>> gathered) {
   const petsc::hdf5::Quiet quiet;
   const Id access(H5Pcreate(H5P_FILE_ACCESS));
-  checked(H5Pset_fapl_core(access, 1 << 20, false));
+  keep_in(access, image);
   // From this release on, the file's own structure has checksums too.
   checked(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110));
   const Id file(H5Fcreate("checkpoint in memory", H5F_ACC_TRUNC, H5P_DEFAULT, access));
@@ -112,9 +126,6 @@ std::vector<char> file_image(const Checkpoint& checkpoint, std::int64_t mesh,
     }
   }
   checked(H5Fflush(file, H5F_SCOPE_GLOBAL));
-  std::vector<char> image(checked(H5Fget_file_image(file, nullptr, 0)));
-  checked(H5Fget_file_image(file, image.data(), image.size()));
-  return image;
 }
 
 void replace_file(const std::filesystem::path& path, const std::vector<char>& bytes) {
@@ -144,7 +155,10 @@ void Checkpoint::save(const std::filesystem::path& path) const {
     }
   }
   petsc::agree(comm, [&] {
-    if (petsc::rank_in(comm) == 0) replace_file(path, file_image(*this, mesh, std::move(gathered)));
+    if (petsc::rank_in(comm) != 0) return;
+    std::vector<char> image;
+    write_image(image, *this, mesh, std::move(gathered));
+    replace_file(path, image);
   });
 }
 
