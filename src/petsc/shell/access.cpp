@@ -22,6 +22,8 @@ void follow_stream([[maybe_unused]] const Context& context) {
   void* address_of_stream = nullptr;
   call(PetscDeviceContextGetCurrentContext(&current));
   call(PetscDeviceContextGetStreamHandle(current, &address_of_stream));
+  // With a non-blocking stream, results are right only if the work is also ordered with the default one.
+  context.engine().device().set_stream(nullptr);
   context.engine().device().set_stream(*static_cast<void**>(address_of_stream));
 #endif
 }
@@ -87,6 +89,7 @@ void Access::close() {
   Vec source = std::exchange(source_, nullptr);
   if (source == nullptr) return;
   if (vector_->size() > 0) vector_->give_back(place_.memory);
+  if (place_.memory == Memory::device) follow_stream(vector_->context());
   if (mode_ == Mode::read) {
     const double* array = array_;
     call(with_type_ ? VecRestoreArrayReadAndMemType(source, &array) : VecRestoreArrayRead(source, &array));
