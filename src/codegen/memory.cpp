@@ -74,6 +74,7 @@ void place(KernelPlan& kernel) {
   const auto take = [&](int size) { return (kernel.work += size) - size; };
   // A line's results may replace its arguments, since one thread handles both.
   std::vector<FieldPlan*> waiting;
+  waiting.reserve(kernel.outputs.size());
   for (FieldPlan& output : kernel.outputs) waiting.push_back(&output);
   for (FieldPlan& input : kernel.inputs) {
     int size = work_size(input, false, kernel);
