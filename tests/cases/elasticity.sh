@@ -41,13 +41,14 @@ test_nafems_le1() {
     -expect_reactions_AB_0 -27500,1e-7 -expect_reactions_CD_1 -32500,1e-7 -expect_fallbacks 0,0
 }
 
-# Degree 3 comes closest, and misses by 1.3%: yaml/elasticity/nafems_le10.yaml is the test to 1%.
+# This mesh is too coarse for the stress at D, which yaml/elasticity/nafems_le10.yaml tests. Its line of edges must
+# carry the pressure on an area of its volume over its thickness.
 test_nafems_le10() {
   need_meshes
   app elasticity "$1" -dm_plex_filename "$meshes/hex20_nafems_le10.msh" -degree 3 -E 210000 -nu 0.3 \
     -bc_slip 1,2,3,midplane -bc_slip_1_components 1 -bc_slip_2_components 0 -bc_slip_3_components 0,1 \
     -bc_slip_midplane_components 2 -bc_pressure upper -bc_pressure_upper 1 \
-    -probe D -probe_D 2000,0,600 -expect_probes_D_stress_1_1 -5.38,0.015 -expect_fallbacks 0,0
+    -expect_reactions_midplane_2 3.2692129285e9/600,1e-7 -expect_fallbacks 0,0
 }
 
 # A pressure that follows the surface leaves the stress -p. For the stretch s = 0.8, p = (1 - s^2 - 12 ln s) / s^3.
