@@ -129,14 +129,7 @@ test_series() {
   "$python" "$here/solid_output.py" u.vtu.series
 }
 
-# unsolved RANKS PATTERN OPTION...: the run fails, and says so once.
-unsolved() {
-  if app elasticity "$1" "${@:3}" >out 2>err || [ "$(grep -cE -- "$2" err)" != 1 ] || grep -q 'PETSC ERROR' err; then
-    echo "Expected one error like '$2' from: ${*:3}"
-    cat out err
-    return 1
-  fi
-}
+unsolved() { fails_once elasticity "$@"; }
 
 test_bad_elasticity() {
   backend=${SINTER_TEST_BACKEND:-/cpu/self/ref}

@@ -48,14 +48,7 @@ test_shared_refined() {
     -pc_type jacobi -expect_dofs 1440,0 -expect_volume 100,1e-9 -expect_max_l2_error 1e-7
 }
 
-# refused RANKS PATTERN OPTION...: the run fails, and says so once.
-refused() {
-  if app poisson "$1" "${@:3}" >out 2>err || [ "$(grep -cE -- "$2" err)" != 1 ] || grep -q 'PETSC ERROR' err; then
-    echo "Expected one error like '$2' from: ${*:3}"
-    cat out err
-    return 1
-  fi
-}
+refused() { fails_once poisson "$@"; }
 
 test_shared_refused() {
   need_meshes
