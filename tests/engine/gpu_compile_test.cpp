@@ -58,6 +58,19 @@ TEST_P(GpuCompilation, EveryKindOfKernelCompiles) {
     compile({"#include <sinter/kernel/gpu/" + name + ".hpp>\n"});
 }
 
+TEST_P(GpuCompilation, OrientedKernelsCompile) {
+  const Box box{Shape::triangle};
+  const auto basis = box.element(1, 1, quadrature(box.shape, 2)).basis;
+  const auto signs = box.restriction(1, 1), turns = box.restriction(1, 1);
+  signs->flipped.assign(signs->offsets.size(), 1);
+  turns->tridiagonal.assign(3 * turns->offsets.size(), 1);
+  for (const auto& restriction : {signs, turns}) {
+    const spec::Field field{"u", spec::Eval::value, restriction, basis};
+    const spec::Operator op{"oriented", {field}, {field}, qfunction(Copy, Copy_loc)};
+    for (const Action action : {apply, coo, linearize}) compile(op, action);
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Kernels, GpuCompilation, architectures(), [](const auto& test) { return test.param; });
 
 TEST(GpuCompiler, RefusesAnUnknownAmdArchitecture) {
