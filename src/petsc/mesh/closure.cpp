@@ -86,24 +86,40 @@ Shape shape_of(DM dm) {
   return reference->shape;
 }
 
-Closure::Closure(DM dm, const ReferenceCell& reference, PetscInt cell) {
+Cones::Cones(DM dm, const ReferenceCell& cell) : reference(cell) {
+  PetscSection section = nullptr;
+  call(DMPlexGetConeSection(dm, &section));
+  call(DMPlexGetCones(dm, &points_));
+  call(DMPlexGetConeOrientations(dm, &orientations_));
+  for (int depth = 1; depth <= cell.dim; depth++) {
+    PetscInt first = 0, last = 0, size = 0, offset = 0;
+    call(DMPlexGetDepthStratum(dm, depth, &first, &last));
+    if (first == last) continue;
+    call(PetscSectionGetDof(section, first, &size));
+    call(PetscSectionGetOffset(section, first, &offset));
+    sizes_[depth] = size;
+    origins_[depth] = offset - first * sizes_[depth];
+    call(PetscSectionGetOffset(section, last - 1, &offset));
+    check(offset == this->offset(depth, last - 1), "the mesh has faces or edges that do not fit its cells");
+  }
+}
+
+Closure::Closure(const Cones& cones, PetscInt cell) {
+  const ReferenceCell& reference = cones.reference;
   if (reference.dim == 1) {
-    add_edge(dm, cell, 0, 1);
+    add_edge(cones, cell, 0, 1);
   } else if (reference.dim == 2) {
-    add_polygon(dm, cell, std::span<const int>(std::array{0, 1, 2, 3}).first(reference.corners.size()));
+    add_polygon(cones, cell, std::span<const int>(std::array{0, 1, 2, 3}).first(reference.corners.size()));
   } else {
     add(cell, 3, 0, 0, 0);
-    const PetscInt* faces = nullptr;
-    const PetscInt* orientations = nullptr;
-    call(DMPlexGetCone(dm, cell, &faces));
-    call(DMPlexGetConeOrientation(dm, cell, &orientations));
+    const PetscInt *faces = cones.points(3, cell), *orientations = cones.orientations(3, cell);
     const DMPolytopeType type = is_tensor(reference.shape) ? DM_POLYTOPE_QUADRILATERAL : DM_POLYTOPE_TRIANGLE;
     for (std::size_t f = 0; f < reference.faces.size(); f++) {
       const std::vector<int>& seen = reference.faces[f];
       const PetscInt* own = DMPolytopeTypeGetVertexArrangement(type, orientations[f]);
       std::array<int, 4> corners{};
       for (std::size_t i = 0; i < seen.size(); i++) corners[own[i]] = seen[i];
-      add_polygon(dm, faces[f], std::span(corners).first(seen.size()));
+      add_polygon(cones, faces[f], std::span(corners).first(seen.size()));
     }
   }
 }
@@ -115,28 +131,24 @@ void Closure::add(PetscInt point, int depth, int origin, int first, int second) 
                          {static_cast<Small>(origin), static_cast<Small>(first), static_cast<Small>(second)}};
 }
 
-void Closure::add_polygon(DM dm, PetscInt polygon, std::span<const int> corners) {
+void Closure::add_polygon(const Cones& cones, PetscInt polygon, std::span<const int> corners) {
   add(polygon, 2, corners[0], corners[1], corners.back());
-  const PetscInt* edges = nullptr;
-  const PetscInt* orientations = nullptr;
-  call(DMPlexGetCone(dm, polygon, &edges));
-  call(DMPlexGetConeOrientation(dm, polygon, &orientations));
+  const PetscInt *edges = cones.points(2, polygon), *orientations = cones.orientations(2, polygon);
   for (std::size_t e = 0; e < corners.size(); e++) {
-    int from = corners[e], to = corners[(e + 1) % corners.size()];
+    int from = corners[e], to = corners[e + 1 < corners.size() ? e + 1 : 0];
     if (orientations[e] < 0) std::swap(from, to);
-    add_edge(dm, edges[e], from, to);
+    add_edge(cones, edges[e], from, to);
   }
 }
 
-void Closure::add_edge(DM dm, PetscInt edge, int from, int to) {
+void Closure::add_edge(const Cones& cones, PetscInt edge, int from, int to) {
   const auto is_new = [&](int a, int b) {
     const std::uint64_t bit = std::uint64_t{1} << (std::min(a, b) * 8 + std::max(a, b));
     return (std::exchange(seen_, seen_ | bit) & bit) == 0;
   };
   if (!is_new(from, to)) return;
   add(edge, 1, from, to, to);
-  const PetscInt* ends = nullptr;
-  call(DMPlexGetCone(dm, edge, &ends));
+  const PetscInt* ends = cones.points(1, edge);
   for (const auto& [corner, vertex] : {std::pair(from, ends[0]), std::pair(to, ends[1])}) {
     if (!is_new(corner, corner)) continue;
     add(vertex, 0, corner, corner, corner);

@@ -41,10 +41,30 @@ struct Entity {
   std::array<std::int8_t, 3> frame{};
 };
 
+/// The cones of an interpolated mesh of one kind of cell, where they lie. PETSc's accessors would take most of the time
+/// of numbering a space. The DM must outlive it.
+class Cones {
+ public:
+  /// Not collective.
+  Cones(DM dm, const ReferenceCell& cell);
+
+  const ReferenceCell& reference;
+  [[nodiscard]] const PetscInt* points(int depth, PetscInt point) const { return points_ + offset(depth, point); }
+  [[nodiscard]] const PetscInt* orientations(int depth, PetscInt point) const {
+    return orientations_ + offset(depth, point);
+  }
+
+ private:
+  [[nodiscard]] std::int64_t offset(int depth, PetscInt point) const { return origins_[depth] + point * sizes_[depth]; }
+
+  PetscInt *points_ = nullptr, *orientations_ = nullptr;
+  std::array<std::int64_t, 4> origins_{}, sizes_{};
+};
+
 /// A cell's entities. A point of a periodic mesh may be there several times.
 class Closure {
  public:
-  Closure(DM dm, const ReferenceCell& reference, PetscInt cell);
+  Closure(const Cones& cones, PetscInt cell);
 
   [[nodiscard]] const Entity* begin() const { return entities_.data(); }
   [[nodiscard]] const Entity* end() const { return begin() + count_; }
@@ -52,8 +72,8 @@ class Closure {
 
  private:
   void add(PetscInt point, int depth, int origin, int first, int second);
-  void add_polygon(DM dm, PetscInt polygon, std::span<const int> corners);
-  void add_edge(DM dm, PetscInt edge, int from, int to);
+  void add_polygon(const Cones& cones, PetscInt polygon, std::span<const int> corners);
+  void add_edge(const Cones& cones, PetscInt edge, int from, int to);
 
   std::array<Entity, 27> entities_;
   int count_ = 0;

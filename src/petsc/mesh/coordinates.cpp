@@ -215,10 +215,10 @@ CellCoordinates read_cell_coordinates(DM dm, Shape shape) {
   call(DMPlexGetHeightStratum(dm, 0, &first, &last));
   CellCoordinates cells{reader.degree(), reader.space_dim(), {}};
   agree(comm_of(dm), [&] {
+    const Cones cones(dm, ReferenceCell::of(shape));
     cells.x.resize((last - first) * size);
     for (PetscInt cell = first; cell < last; cell++) {
-      reader.read(cell, Closure(dm, ReferenceCell::of(shape), cell),
-                  std::span(cells.x).subspan((cell - first) * size, size));
+      reader.read(cell, Closure(cones, cell), std::span(cells.x).subspan((cell - first) * size, size));
     }
   });
   return cells;
@@ -236,6 +236,7 @@ Handle<DM> with_coordinates(Handle<DM> dm, Shape shape, const CellCoordinates& c
   call(DMClone(dm, result.out()));
 
   const ReferenceCell& reference = ReferenceCell::of(shape);
+  const Cones cones(result, reference);
   const CellNodes nodes(shape, cells.degree);
   const std::size_t width = cells.space_dim;
   PetscInt first_cell = 0, last_cell = 0, first = 0, last = 0;
@@ -244,7 +245,7 @@ Handle<DM> with_coordinates(Handle<DM> dm, Shape shape, const CellCoordinates& c
   // A vertex of a periodic seam lies at the lowest of its images.
   std::vector<double> x((last - first) * width, std::numeric_limits<double>::max());
   for (PetscInt cell = first_cell; cell < last_cell; cell++) {
-    const Closure closure(result, reference, cell);
+    const Closure closure(cones, cell);
     for (int c = 0; c < std::ssize(reference.corners); c++) {
       const double* corner =
           &cells.x[(static_cast<std::size_t>(cell - first_cell) * nodes.count() + nodes.corner(c)) * width];

@@ -73,7 +73,11 @@ void mark_closure(DM dm, PetscInt point, std::vector<PetscInt>& marks) {
 }  // namespace
 
 Mesh::Mesh(const Context& context, DM source)
-    : dm(checked_clone(source)), reference(ReferenceCell::of(shape_of(dm))), groups(dm), ghost(ghost_points(dm)) {
+    : dm(checked_clone(source)),
+      reference(ReferenceCell::of(shape_of(dm))),
+      cones(dm, reference),
+      groups(dm),
+      ghost(ghost_points(dm)) {
   read_geometry(context);
   global_cells = all_reduce(comm(), std::ssize(cells), MPI_SUM);
   agree(comm(), [&] { check_cells(); });
@@ -106,7 +110,7 @@ void Mesh::read_geometry(const Context& context) {
       if (ghost[cell]) continue;
       owned.push_back(cell);
       if (!reader.is_plain(cell)) size += reader.cell_size();
-      reader.read(cell, Closure(dm, reference, cell), x);
+      reader.read(cell, Closure(cones, cell), x);
       check(std::ranges::all_of(x, [](double value) { return std::isfinite(value); }),
             "cell {} of the mesh has a coordinate that is not a finite number", cell);
       centres.resize(centres.size() + space_dim);

@@ -29,7 +29,7 @@ class Mesh {
   [[nodiscard]] MPI_Comm comm() const;
   /// The first point of a depth, and the one after the last.
   [[nodiscard]] std::pair<PetscInt, PetscInt> stratum(int depth) const;
-  [[nodiscard]] Closure closure(std::int64_t cell) const { return {dm, reference, cells[cell]}; }
+  [[nodiscard]] Closure closure(std::int64_t cell) const { return {cones, cells[cell]}; }
   /// Sets `x` to a cell's nodes of the geometry's degree, as [node][direction].
   void cell_coordinates(std::int64_t cell, std::vector<double>& x) const;
 
@@ -43,6 +43,7 @@ class Mesh {
   /// A clone, so that the labels and coordinates are those at set-up.
   const Handle<DM> dm;
   const ReferenceCell& reference;
+  const Cones cones;
   const Groups groups;
   int space_dim = 0, degree = 1;
   std::int64_t global_cells = 0;
