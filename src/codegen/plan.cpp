@@ -263,21 +263,16 @@ class Planner {
   }
 
   void stage(KernelPlan& kernel, Route& route, int components) {
-    const Restriction& target = *route.layout;
-    if (!target_.deterministic || !target_.is_gpu() || target.kind != Restriction::Kind::indexed) return;
-    const std::int64_t places = target.cells * target.nodes;
-    const Restriction layout{.kind = Restriction::Kind::strided,
-                             .cells = target.cells,
-                             .nodes = target.nodes,
-                             .components = components,
-                             .size = places * components,
-                             .strides = {1, places, target.nodes}};
-    const int array = add_scratch(layout.size);
-    kernel.sums.push_back({array, components, route});
-    route = {.layout = std::make_shared<Restriction>(layout),
-             .array = array,
-             .adds = kernel.at_points(),
-             .signs = route.signs};
+    if (!target_.deterministic || !target_.is_gpu() || route.layout->kind != Restriction::Kind::indexed) return;
+    const auto shares_vector = [&](const FieldPlan& output) {
+      return &output.route != &route && output.route.array == route.array;
+    };
+    auto layout = std::make_shared<Restriction>(*route.layout);
+    auto sums = std::make_shared<spec::Sums>(
+        spec::separate_writers(*layout, std::ranges::none_of(kernel.outputs, shares_vector)));
+    route.layout = std::move(layout);
+    route.terms = {add_scratch(std::int64_t{sums->starts.back()} * components), components, kernel.at_points()};
+    kernel.sums.push_back({std::move(sums), route});
   }
 
   void finish(KernelPlan& kernel, std::vector<KernelPlan>& list, const Choices& choices) {

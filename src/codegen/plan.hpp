@@ -10,6 +10,7 @@
 
 #include "codegen/choices.hpp"
 #include "spec/action.hpp"
+#include "spec/sums.hpp"
 #include "support/limits.hpp"
 
 namespace sinter::codegen {
@@ -29,6 +30,13 @@ struct Route {
   int scale = 1;
   /// Where the signs come from, if there are any.
   std::shared_ptr<const spec::Restriction> signs;
+
+  /// Where the nodes go that `spec::separate_writers` has made terms of an ordered sum.
+  struct Terms {
+    int array = 0, components = 1;
+    bool adds = false;
+  };
+  std::optional<Terms> terms;
 
   [[nodiscard]] bool is_turned() const { return layout && !layout->tridiagonal.empty(); }
 };
@@ -107,11 +115,10 @@ struct Classes {
 };
 Classes classes(const Assembly& assembly);
 
-/// What makes a scatter deterministic: the kernel writes each cell's results apart, and these are then summed in order.
+/// What makes a scatter deterministic: one cell adds into each entry, and the others' results are then summed in order.
 struct OrderedSum {
-  int staged = 0;
-  int components = 1;
-  Route target;
+  std::shared_ptr<const spec::Sums> sums;
+  Route route;
 };
 
 struct KernelPlan {

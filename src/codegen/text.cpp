@@ -76,6 +76,11 @@ std::string Pools::array(const Route& route, bool written) {
   const std::string signs =
       route.signs ? fmt::format(", {}, {}", pointer({Binding::Kind::flips, 0, route.signs}), route.signs->nodes) : "";
   const std::string plain = fmt::format("Array<{}, {}, Write::{}{}>", where, vector, route.adds ? "add" : "set", signs);
+  if (route.terms) {
+    return fmt::format("Separated<{}, {}, {}, {}, Write::{}>", plain, route.scale,
+                       pointer({Binding::Kind::writes, route.terms->array}), route.terms->components,
+                       route.terms->adds ? "add" : "set");
+  }
   return route.is_turned() ? fmt::format("Turned<{}, {}>", plain, tridiagonal(route)) : plain;
 }
 

@@ -5,7 +5,6 @@
 #include <bit>
 #include <cstring>
 #include <limits>
-#include <numeric>
 
 #include "support/check.hpp"
 
@@ -14,9 +13,7 @@ namespace {
 
 using codegen::Binding;
 
-constexpr int longest_run = 64, sum_threads = 256;
-// Places in the arguments of the ordered sum.
-constexpr int staged_word = 8, staged_stride_word = 9, out_word = 10;
+constexpr int longest_run = 64;
 
 std::uint64_t word(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }
 
@@ -96,35 +93,15 @@ Launch::Launch(Engine& engine, const spec::Operator& op, const codegen::KernelPl
     if (plan.assembly->out.adds)
       zeroed_ = spec::coo_size(*plan.assembly->test.route.layout, *plan.assembly->trial.route.layout);
   }
-  sums_accumulate_ = plan.at_points();
   for (const codegen::OrderedSum& sum : plan.sums) add_sum(sum);
 }
 
 void Launch::add_sum(const codegen::OrderedSum& plan) {
-  sum_kernel_ = &engine_->kernel({"#include <sinter/kernel/gpu/ordered_sum.hpp>\n"});
-  const spec::Restriction& target = *plan.target.layout;
-  check(target.offsets.size() <= std::numeric_limits<std::int32_t>::max(),
-        "A deterministic operator takes at most 2^31 nodes over its cells, not {}", target.offsets.size());
-  std::vector<std::int32_t> next(target.size + 1), offsets, starts{0};
-  for (const std::int32_t offset : target.offsets) {
-    if (offset >= 0) next[offset + 1]++;
-  }
-  std::partial_sum(next.begin(), next.end(), next.begin());
-  for (std::int32_t offset = 0; offset < target.size; offset++) {
-    if (next[offset] == next[offset + 1]) continue;
-    offsets.push_back(offset);
-    starts.push_back(next[offset + 1]);
-  }
-  std::vector<std::int32_t> sources(starts.back());
-  for (std::int32_t place = 0; place < std::ssize(target.offsets); place++) {
-    if (target.offsets[place] >= 0) sources[next[target.offsets[place]]++] = place;
-  }
-  const std::uint64_t count = offsets.size(), components = plan.components, scale = plan.target.scale;
-  sums_.push_back(
-      {plan,
-       {static_cast<std::int64_t>((count + sum_threads - 1) / sum_threads), sum_threads},
-       {sum_threads, count, components, scale, scale > 1 ? 1 : static_cast<std::uint64_t>(target.component_stride),
-        hold(std::move(offsets)), hold(std::move(starts)), hold(std::move(sources)), 0, target.offsets.size(), 0}});
+  const codegen::Route& route = plan.route;
+  const auto [array, components, adds] = route.terms.value();
+  const Summation::Layout layout{components, route.scale, route.scale > 1 ? 1 : route.layout->component_stride};
+  sums_.push_back({Summation(*engine_, plan.sums, layout), array, route.array,
+                   adds ? sizeof(double) * plan.sums->starts.back() * components : 0});
 }
 
 void Launch::bind(const Resolver& resolve) {
@@ -139,9 +116,8 @@ void Launch::bind(const Resolver& resolve) {
     }
   }
   for (Sum& sum : sums_) {
-    sum.staged = resolve({Binding::Kind::writes, sum.plan.staged});
-    sum.words[staged_word] = word(sum.staged);
-    sum.words[out_word] = word(resolve({Binding::Kind::writes, sum.plan.target.array}));
+    sum.terms = static_cast<double*>(resolve({Binding::Kind::writes, sum.terms_array}));
+    sum.out = static_cast<double*>(resolve({Binding::Kind::writes, sum.out_array}));
   }
 }
 
@@ -150,12 +126,10 @@ void Launch::run() {
   if (zeroed_ > 0) device.zero(out_, zeroed_ * sizeof(double));
   if (grid_.blocks == 0) return;
   for (const Sum& sum : sums_) {
-    if (sums_accumulate_) device.zero(sum.staged, sum.words[staged_stride_word] * sum.plan.components * sizeof(double));
+    if (sum.zeroed_bytes > 0) device.zero(sum.terms, sum.zeroed_bytes);
   }
   kernel_->launch(grid_, words_);
-  for (const Sum& sum : sums_) {
-    if (sum.grid.blocks > 0) sum_kernel_->launch(sum.grid, sum.words);
-  }
+  for (const Sum& sum : sums_) sum.summation.add(sum.terms, sum.out);
 }
 
 }  // namespace sinter

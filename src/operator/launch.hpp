@@ -6,6 +6,7 @@
 
 #include "codegen/program.hpp"
 #include "operator/engine.hpp"
+#include "operator/summation.hpp"
 
 namespace sinter {
 
@@ -23,10 +24,11 @@ class Launch {
 
  private:
   struct Sum {
-    codegen::OrderedSum plan;
-    runtime::Grid grid;
-    std::vector<std::uint64_t> words;
-    void* staged = nullptr;
+    Summation summation;
+    int terms_array = 0, out_array = 0;
+    /// Not 0 if the kernel adds into the terms.
+    std::size_t zeroed_bytes = 0;
+    double *terms = nullptr, *out = nullptr;
   };
 
   /// Keeps constant data on the device, and returns its address as a word.
@@ -36,7 +38,7 @@ class Launch {
   void add_sum(const codegen::OrderedSum& plan);
 
   Engine* engine_;
-  runtime::Kernel *kernel_, *sum_kernel_ = nullptr;
+  runtime::Kernel* kernel_;
   runtime::Grid grid_;
   std::vector<codegen::Binding> pointers_;
   std::vector<std::uint64_t> words_;
@@ -45,7 +47,6 @@ class Launch {
   /// The kernel's part of the COO values: where it starts, and how many entries it adds into and so must zero first.
   std::int64_t first_ = 0, zeroed_ = 0;
   double* out_ = nullptr;
-  bool sums_accumulate_ = false;
 };
 
 /// The source of a planned kernel, as the compiler takes it.

@@ -150,4 +150,21 @@ struct Array {
   }
 };
 
+/// The scatter of a deterministic kernel, into an indexed array. A node with the offset -2 - t goes to term t of an
+/// ordered sum instead, as [term][component].
+template <class Plain, int scale, int terms_slot, int components, Write how>
+struct Separated {
+  template <class Cell>
+  SINTER_POINT static void store(const Cell& cell, int c, int n, double value) {
+    using L = typename Plain::Where;
+    const long long node = L::node(cell.arguments, cell.item, n), term = -2 - node / scale;
+    value *= Plain::sign(cell, n);
+    if (node >= 0) {
+      target::add(Plain::data(cell) + node + L::component(cell.arguments, cell.item, c), value);
+    } else if (term >= 0) {
+      write<how>(static_cast<double*>(cell.arguments.pointer[terms_slot]) + term * components + c, value);
+    }
+  }
+};
+
 }  // namespace sinter::kernel

@@ -1,26 +1,27 @@
-// Adds the cells' results into a vector in a fixed order. A thread takes one offset of the restriction.
+// A thread takes one of a spec::Sums.
 #pragma once
 
 struct Arguments {
-  long long block_threads, offsets, components, scale, component_stride;
-  /// The entries [start[i], start[i + 1]) of `source` are the places, cell * nodes + node, that have `offset[i]`.
-  const int *offset, *start, *source;
-  /// [component][cell][node]
-  const double* staged;
-  long long staged_stride;
+  long long block_threads, sums, components, scale, component_stride;
+  const int *starts, *targets, *sources;
+  /// [term][component]
+  const double* terms;
   double* out;
 };
 
 SINTER_KERNEL(256, 1) {
   using sinter::target::read;
   const long long i = sinter::target::block() * arguments.block_threads + sinter::target::thread();
-  if (i >= arguments.offsets) return;
-  const int first = read(arguments.start + i), end = read(arguments.start + i + 1);
-  double* out = arguments.out + read(arguments.offset + i) * arguments.scale;
+  if (i >= arguments.sums) return;
+  const int first = read(arguments.starts + i), end = read(arguments.starts + i + 1);
+  double* out = arguments.out + (arguments.targets != nullptr ? read(arguments.targets + i) : i) * arguments.scale;
   for (long long c = 0; c < arguments.components; c++) {
     double sum = 0;
-    for (int j = first; j < end; j++)
-      sum += read(arguments.staged + c * arguments.staged_stride + read(arguments.source + j));
+    SINTER_ROLLED
+    for (int j = first; j < end; j++) {
+      const long long term = arguments.sources != nullptr ? read(arguments.sources + j) : j;
+      sum += read(arguments.terms + term * arguments.components + c);
+    }
     sinter::target::add(out + c * arguments.component_stride, sum);
   }
 }
