@@ -3,15 +3,11 @@
 #include "support/check.hpp"
 
 namespace sinter::spec {
-namespace {
 
-template <class F>
-void each_block(const Operator& op, const F& visit) {
+void each_block(const Operator& op, const std::function<void(const Restriction&, const Restriction&)>& visit) {
   const std::vector<Group> tests = groups(op.outputs), trials = groups(op.inputs);
   for (const Block& block : blocks(op)) visit(*tests[block.test].restriction, *trials[block.trial].restriction);
 }
-
-}  // namespace
 
 std::int64_t block_diagonal_index(const Restriction& restriction, std::int64_t offset, int row, int column) {
   const std::int64_t n = restriction.components;

@@ -36,6 +36,9 @@ void validate(const Operator& op, Action action);
 /// Where the entry (row, column) of the block at a node with this offset lies in the result of Action::block_diagonal.
 std::int64_t block_diagonal_index(const Restriction& restriction, std::int64_t offset, int row, int column);
 
+/// Calls `visit(test, trial)` with the restrictions of each of `blocks(op)`.
+void each_block(const Operator& op, const std::function<void(const Restriction&, const Restriction&)>& visit);
+
 std::int64_t coo_size(const Restriction& test, const Restriction& trial);
 std::int64_t coo_size(const Operator& op);
 /// Calls `visit(row, column)` for each entry of Action::coo in order. An index is negative where it is left out.

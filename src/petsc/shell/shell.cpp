@@ -3,21 +3,25 @@
 #include <algorithm>
 
 #include "operator/engine.hpp"
+#include "petsc/shell/sparsity.hpp"
 
 namespace sinter::petsc {
 namespace {
+
+void check_entries(const Layout& layout, std::int64_t count) {
+  const std::int64_t most = all_reduce(layout.comm, count + std::ssize(layout.held_indices), MPI_MAX);
+  check(most <= max_index,
+        "assembling this matrix takes {} entries on one rank, too many for 32-bit indices: use more ranks, or a "
+        "preconditioner that needs no matrix",
+        most);
+}
 
 /// The rows and columns of entries in coordinate format.
 struct Pattern {
   std::vector<PetscInt> rows, columns;
 
   Pattern(const Layout& layout, std::int64_t count) {
-    const std::int64_t most = all_reduce(layout.comm, count + std::ssize(layout.held_indices), MPI_MAX);
-    check(
-        most <= PETSC_INT_MAX,
-        "assembling this matrix takes {} entries on one rank, too many for PETSc's {}-bit indices: use more ranks, or "
-        "a preconditioner that needs no matrix",
-        most, 8 * sizeof(PetscInt));
+    check_entries(layout, count);
     agree(layout.comm, [&] {
       rows.resize(count);
       columns.resize(count);
@@ -119,14 +123,15 @@ Handle<Mat> Shell::create_sparse(MatType type) const {
   return sparse;
 }
 
-void Shell::set_values(Mat sparse, std::int64_t count, const std::function<void(Vector&)>& fill) const {
+void Shell::set_values(Mat sparse, std::int64_t count, const std::function<void(Vector&)>& fill,
+                       const Summation* entries) const {
   // A matrix takes its values where it keeps its vectors.
   Handle<Vec> column;
   call(MatCreateVecs(sparse, column.out(), nullptr));
   Vector probe(context_, columns_->size);
   const Memory where = Access(probe, column, Access::Mode::read).place().memory;
 
-  Vector values(context_, count + held_.size());
+  Vector values(context_, count + held_.size()), summed(context_, entries != nullptr ? entries->count() : 0);
   const double* array = nullptr;
   agree(layout_->comm, [&] {
     values.zero();
@@ -136,7 +141,11 @@ void Shell::set_values(Mat sparse, std::int64_t count, const std::function<void(
       context_.engine().device().copy(values.update(Memory::device) + count, ones.data(), held_.bytes(),
                                       runtime::Copy::to_device);
     }
-    array = values.read(where);
+    if (entries != nullptr) {
+      summed.zero();
+      entries->add(values.read(Memory::device), summed.update(Memory::device));
+    }
+    array = (entries != nullptr ? summed : values).read(where);
   });
   call(MatSetValuesCOO(sparse, array, INSERT_VALUES));
   context_.engine().device().synchronize();
@@ -146,20 +155,14 @@ void Shell::set_values(Mat sparse, std::int64_t count, const std::function<void(
 void Shell::preallocate(Mat sparse) {
   PetscObjectId id = 0;
   call(PetscObjectGetId(object(sparse), &id));
-  if (!patterned_.contains(id)) {
-    Pattern pattern(*layout_, inner_.coo_size() + outer_.coo_size());
-    std::size_t next = 0;
-    for (const Composite* composite : {&inner_, &outer_}) {
-      for (const auto& part : composite->parts) {
-        spec::coo_indices(part->spec(), [&](std::int64_t row, std::int64_t column) {
-          pattern.rows[next] = global_index(*layout_, composite == &outer_, row);
-          pattern.columns[next++] = global_index(*columns_, composite == &outer_, column);
-        });
-      }
-    }
-    pattern.give_to(sparse);
-    patterned_.insert(id);
-  }
+  if (patterned_.contains(id)) return;
+  check_entries(*layout_, inner_.coo_size() + outer_.coo_size());
+  Sparsity pattern;
+  agree(layout_->comm, [&] { pattern = sparsity(*layout_, *columns_, inner_, outer_); });
+  const auto sums = std::make_shared<const spec::Sums>(std::move(pattern.sums));
+  one_a_node_first(layout_->comm, [&] { entries_.emplace(context_.engine(), sums); });
+  call(MatSetPreallocationCOO(sparse, std::ssize(pattern.rows), pattern.rows.data(), pattern.columns.data()));
+  patterned_.insert(id);
 }
 
 void Shell::assemble(Mat sparse) {
@@ -167,11 +170,14 @@ void Shell::assemble(Mat sparse) {
   const Event event(Event::Kind::assemble);
   preallocate(sparse);
   prepare(Action::coo);
-  set_values(sparse, count, [&](Vector& values) {
-    on_stretch(values, 0, inner_.coo_size(), [&](Vector& part) { inner_.run(Action::coo, nullptr, &part); });
-    on_stretch(values, inner_.coo_size(), outer_.coo_size(),
-               [&](Vector& part) { outer_.run(Action::coo, nullptr, &part); });
-  });
+  set_values(
+      sparse, count,
+      [&](Vector& values) {
+        on_stretch(values, 0, inner_.coo_size(), [&](Vector& part) { inner_.run(Action::coo, nullptr, &part); });
+        on_stretch(values, inner_.coo_size(), outer_.coo_size(),
+                   [&](Vector& part) { outer_.run(Action::coo, nullptr, &part); });
+      },
+      &entries_.value());
   Event::count(context_, flops_[static_cast<std::size_t>(Action::coo)].value_or(0));
 }
 

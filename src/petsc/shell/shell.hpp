@@ -8,6 +8,7 @@
 #include <set>
 
 #include "operator/operator.hpp"
+#include "operator/summation.hpp"
 #include "petsc/shell/layout.hpp"
 
 namespace sinter::petsc {
@@ -45,8 +46,10 @@ class Shell {
   virtual Handle<Mat> block_diagonal();
 
  private:
-  /// Sets the values of a matrix from a vector of `count` that `fill` adds to, followed by the identity's rows.
-  void set_values(Mat sparse, std::int64_t count, const std::function<void(Vector&)>& fill) const;
+  /// Sets the values of a matrix from a vector of `count` that `fill` adds to, followed by the identity's rows. Those
+  /// are the terms of `entries`, if that is given.
+  void set_values(Mat sparse, std::int64_t count, const std::function<void(Vector&)>& fill,
+                  const Summation* entries = nullptr) const;
 
   Context context_;
   std::shared_ptr<const Layout> layout_, columns_;
@@ -54,8 +57,9 @@ class Shell {
   bool symmetric_ = false;
   /// Of each action that is prepared.
   std::array<std::optional<double>, spec::action_count> flops_;
-  /// The matrices that have the parts' pattern.
+  /// The matrices that have the parts' pattern, and how its entries come from the cells'.
   std::set<PetscObjectId> patterned_;
+  std::optional<Summation> entries_;
   Handle<Mat> blocks_;
   Vector x_, y_, halo_x_, halo_y_, held_;
 };
