@@ -3,7 +3,7 @@
 
 namespace sinter {
 
-void Composite::run(Action action, Vector* in, Vector* out) const {
+void Composite::run(Action action, Vector* in, Vector* out, Cells cells) const {
   if (parts.empty()) return;
   const Context& context = parts[0]->context();
   // Parts that run together add in no fixed order. COO kernels fill a device by themselves.
@@ -11,12 +11,14 @@ void Composite::run(Action action, Vector* in, Vector* out) const {
                   action != Action::coo;
   for (const auto& part : parts) together = together && part->bind(action, in, out, 0);
   if (together) {
-    context.engine().device().concurrently(static_cast<int>(parts.size()), [this](int i) { parts[i]->launch(); });
+    context.engine().device().concurrently(static_cast<int>(parts.size()),
+                                           [this, cells](int i) { parts[i]->launch(cells); });
     return;
   }
   std::int64_t first = 0;
   for (const auto& part : parts) {
-    part->run(action, in, out, first);
+    part->bind(action, in, out, first);
+    part->launch(cells);
     if (action == Action::coo) first += part->coo_size();
   }
 }

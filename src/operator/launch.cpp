@@ -79,7 +79,8 @@ Launch::Launch(Engine& engine, const spec::Operator& op, const codegen::KernelPl
     items = std::ssize(runs) / 3;
     words_[1] = hold(std::move(runs));
   }
-  words_[0] = items;
+  items_ = items;
+  block_items_ = plan.cells;
   words_.insert(words_.end(), program.integers.begin(), program.integers.end());
   for (const double number : program.numbers) words_.push_back(std::bit_cast<std::uint64_t>(number));
   const auto* form = std::get_if<spec::WeakForm>(&op.function);
@@ -121,14 +122,20 @@ void Launch::bind(const Resolver& resolve) {
   }
 }
 
-void Launch::run() {
-  runtime::Device& device = engine_->device();
-  if (zeroed_ > 0) device.zero(out_, zeroed_ * sizeof(double));
-  if (grid_.blocks == 0) return;
-  for (const Sum& sum : sums_) {
-    if (sum.zeroed_bytes > 0) device.zero(sum.terms, sum.zeroed_bytes);
+void Launch::run(Cells cells) {
+  if (cells != Cells::second_half) {
+    runtime::Device& device = engine_->device();
+    if (zeroed_ > 0) device.zero(out_, zeroed_ * sizeof(double));
+    for (const Sum& sum : sums_) {
+      if (sum.zeroed_bytes > 0) device.zero(sum.terms, sum.zeroed_bytes);
+    }
   }
-  kernel_->launch(grid_, words_);
+  const std::int64_t first = cells == Cells::second_half ? grid_.blocks / 2 : 0;
+  const std::int64_t end = cells == Cells::first_half ? grid_.blocks / 2 : grid_.blocks;
+  words_[0] = std::min(items_, end * block_items_);
+  words_[1 + pointers_.size()] = first * block_items_;
+  if (first < end) kernel_->launch({end - first, grid_.threads, grid_.shared_bytes}, words_);
+  if (cells == Cells::first_half) return;
   for (const Sum& sum : sums_) sum.summation.add(sum.terms, sum.out);
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "codegen/program.hpp"
+#include "operator/cells.hpp"
 #include "operator/engine.hpp"
 #include "operator/summation.hpp"
 
@@ -20,7 +21,7 @@ class Launch {
 
   /// Does all transfers.
   void bind(const Resolver& resolve);
-  void run();
+  void run(Cells cells = Cells::all);
 
  private:
   struct Sum {
@@ -40,6 +41,7 @@ class Launch {
   Engine* engine_;
   runtime::Kernel* kernel_;
   runtime::Grid grid_;
+  std::int64_t items_ = 0, block_items_ = 1;
   std::vector<codegen::Binding> pointers_;
   std::vector<std::uint64_t> words_;
   std::vector<std::shared_ptr<const void>> held_;

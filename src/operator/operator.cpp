@@ -228,14 +228,14 @@ bool Operator::bind(Action action, Vector* in, Vector* out, std::int64_t first) 
   return true;
 }
 
-void Operator::launch() {
-  if (state_->current->by_reference) return state_->run_reference();
-  for (Launch& launch : state_->current->launches) launch.run();
+void Operator::launch(Cells cells) {
+  if (state_->current->by_reference && cells != Cells::first_half) state_->run_reference();
+  for (Launch& launch : state_->current->launches) launch.run(cells);
 }
 
 void Operator::run(Action action, Vector* in, Vector* out, std::int64_t first) {
   bind(action, in, out, first);
-  launch();
+  launch(Cells::all);
 }
 
 spec::Restriction point_storage(const Context& context, std::int64_t cells, int points, int components) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "codegen/choices.hpp"
+#include "operator/cells.hpp"
 #include "operator/vector.hpp"
 #include "spec/action.hpp"
 #include "spec/operator.hpp"
@@ -49,7 +50,7 @@ class Operator {
   /// The halves of `run`: all transfers, then all launches. The first is false if the reference evaluator does the
   /// work.
   bool bind(Action action, Vector* in, Vector* out, std::int64_t first);
-  void launch();
+  void launch(Cells cells);
 
   struct State;
   std::unique_ptr<State> state_;
@@ -62,7 +63,7 @@ class Composite {
   bool in_order = false;
 
   /// Each part's Operator::run. COO entries follow each other in the order of the parts.
-  void run(Action action, Vector* in, Vector* out) const;
+  void run(Action action, Vector* in, Vector* out, Cells cells = Cells::all) const;
   /// Zeroes `out`, and for Action::apply the passive outputs too, and then runs.
   void overwrite(Action action, Vector* in, Vector* out) const;
 

@@ -169,6 +169,25 @@ TEST(Operator, DeterministicResultsAreTheSameToTheBit) {
   }
 }
 
+TEST(Composite, RunsInHalves) {
+  // A thread takes a cell of the first, and a team those of the second.
+  for (const Problem& problem : {on_box({Shape::tetrahedron, {4, 4, 3}}, {Coupled<1>(), {1.0}}, 1, 1, 2),
+                                 on_box({Shape::quadrilateral, {9, 7, 1}}, {Coupled<1>(), {1.0}}, 4, 1, 6)}) {
+    for (const Context& context : backends(0, ":deterministic")) {
+      const Composite sum{{problem.make(context), problem.make(context)}};
+      const std::int64_t size = problem.spec.inputs[0].restriction->size;
+      Vector in(context, random_values(size)), out(context, size);
+      sum.overwrite(apply, &in, &out);
+      const Values whole = values_of(out);
+      out.zero();
+      sum.run(apply, &in, &out, Cells::first_half);
+      EXPECT_GT(relative_error(values_of(out), whole), 0.01);
+      sum.run(apply, &in, &out, Cells::second_half);
+      EXPECT_LT(relative_error(values_of(out), whole), 1e-14);
+    }
+  }
+}
+
 TEST(Composite, IsTheSumOfItsPartsAndOverwritesPassiveOutputs) {
   const Box box{Shape::quadrilateral, {5, 3, 1}};
   const Problem first = on_box(box, coupled, 2, 3, 3);

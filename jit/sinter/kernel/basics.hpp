@@ -29,6 +29,7 @@ struct List {
 };
 
 /// All that varies from launch to launch, in words of 8 bytes. Pointer 0 is the runs of an operator at points.
+/// The items from integer 0, which starts a block, up to `items` are worked on.
 template <int pointers, int integers, int numbers, class Physics = double>
 struct Parameters {
   long long items;

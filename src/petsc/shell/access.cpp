@@ -108,14 +108,6 @@ Scatter Scatter::local(std::int64_t root_count, std::span<const PetscInt> roots)
   return Scatter(star_forest(PETSC_COMM_SELF, root_count, {}, nodes));
 }
 
-void Scatter::push(Place place, Vector& leaves, Vector& roots, MPI_Op op) const {
-  if (empty()) return;
-  const double* from = leaves.read(place.memory);
-  double* to = roots.update(place.memory);
-  call(PetscSFReduceWithMemTypeBegin(forest_, MPIU_SCALAR, place.type, from, place.type, to, op));
-  call(PetscSFReduceEnd(forest_, MPIU_SCALAR, from, to, op));
-}
-
 Event::Event(Kind kind) {
   static constexpr std::array names{"SinterSpace",    "SinterResidual", "SinterIntegrate", "SinterMult",
                                     "SinterDiagonal", "SinterAssemble", "SinterOutput",    "SinterTransfer"};

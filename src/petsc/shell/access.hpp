@@ -64,8 +64,19 @@ class Scatter {
   void pull(Place place, Vector& roots, Vector& leaves, MPI_Op op) const {
     pull(place, roots, leaves, op, [] {});
   }
-  /// From the leaves to the roots.
-  void push(Place place, Vector& leaves, Vector& roots, MPI_Op op) const;
+  /// From the leaves to the roots. With MPI_SUM, `meanwhile` may add to the roots where they are.
+  template <class Work>
+  void push(Place place, Vector& leaves, Vector& roots, MPI_Op op, const Work& meanwhile) const {
+    if (empty()) return meanwhile();
+    const double* from = leaves.read(place.memory);
+    double* to = roots.update(place.memory);
+    call(PetscSFReduceWithMemTypeBegin(forest_, MPIU_SCALAR, place.type, from, place.type, to, op));
+    meanwhile();
+    call(PetscSFReduceEnd(forest_, MPIU_SCALAR, from, to, op));
+  }
+  void push(Place place, Vector& leaves, Vector& roots, MPI_Op op) const {
+    push(place, leaves, roots, op, [] {});
+  }
 
  private:
   Handle<PetscSF> forest_;

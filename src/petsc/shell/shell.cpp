@@ -97,17 +97,30 @@ void Shell::run(Action action, Vec x, Vec y) {
   prepare(action);
   const Event event(x != nullptr ? Event::Kind::mult : Event::Kind::diagonal);
   Access out(y_, y, Access::Mode::overwrite);
+  std::optional<Access> in;
+  Vector *own_x = nullptr, *halo_x = nullptr;
+  // Half of the inner cells hide the messages that fill the halo, and the rest those that return its sums.
+  const bool split = !layout_->halo.empty() && size_of(layout_->comm) > 1 &&
+                     context_.on_device() == (out.place().memory == Memory::device);
+  const auto start = [&] {
+    y_.zero();
+    inner_.run(action, own_x, &y_, split ? Cells::first_half : Cells::all);
+  };
   if (x != nullptr) {
-    const Access in(x_, x, Access::Mode::read);
-    columns_->halo.pull(in.place(), x_, halo_x_, MPI_REPLACE, [&] { inner_.overwrite(action, &x_, &y_); });
-    layout_->held.pull(in.place(), x_, held_, MPI_REPLACE);
+    in.emplace(x_, x, Access::Mode::read);
+    own_x = &x_;
+    halo_x = &halo_x_;
+    columns_->halo.pull(in->place(), x_, halo_x_, MPI_REPLACE, start);
+    layout_->held.pull(in->place(), x_, held_, MPI_REPLACE);
   } else {
-    inner_.overwrite(action, nullptr, &y_);
+    start();
     if (held_.size() > 0) std::fill_n(held_.write(Memory::host), held_.size(), 1.0);
   }
   if (!layout_->halo.empty()) {
-    outer_.overwrite(action, x != nullptr ? &halo_x_ : nullptr, &halo_y_);
-    layout_->halo.push(out.place(), halo_y_, y_, MPI_SUM);
+    outer_.overwrite(action, halo_x, &halo_y_);
+    layout_->halo.push(out.place(), halo_y_, y_, MPI_SUM, [&] {
+      if (split) inner_.run(action, own_x, &y_, Cells::second_half);
+    });
   }
   layout_->held.push(out.place(), held_, y_, MPI_REPLACE);
   out.close();

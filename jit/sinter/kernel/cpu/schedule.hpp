@@ -34,7 +34,7 @@ struct Lanes {
   template <class Body>
   SINTER_POINT static void run(const Arguments& all, const Body& body) {
     const auto sweep = [&](Number* memory) {
-      for (long long first = 0; first < all.items; first += lanes) body(Lanes(all, memory, first));
+      for (long long first = all.integer[0]; first < all.items; first += lanes) body(Lanes(all, memory, first));
     };
     if constexpr (Plan::work * sizeof(Number) <= 256 * 1024) {
       Number memory[largest(Plan::work, 1)];

@@ -39,7 +39,7 @@ struct Team {
 
   template <class Body>
   SINTER_POINT static void run(const Arguments& all, const Body& body) {
-    const long long start = target::block() * Plan::cells;
+    const long long start = all.integer[0] + target::block() * Plan::cells;
     body(Team{all, start,
               Plan::cells == 1 || all.items - start > Plan::cells ? Plan::cells : static_cast<int>(all.items - start)});
   }
@@ -81,7 +81,7 @@ template <class Plan, class Arguments>
 struct Solo : Cell<Arguments, true> {
   template <class Body>
   SINTER_POINT static void run(const Arguments& all, const Body& body) {
-    const long long index = target::block() * Plan::threads + target::thread();
+    const long long index = all.integer[0] + target::block() * Plan::threads + target::thread();
     double memory[largest(Plan::work, 1)];
     if (index < all.items) body(Solo{{all, memory, item_at<Plan::at_points>(all, index)}});
   }
