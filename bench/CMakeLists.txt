@@ -7,4 +7,4 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 
 # It fails if its two interfaces disagree.
-add_test(NAME bench.interfaces_agree COMMAND sinter-bench -unknowns 3e3 bp3:2 bp1:1:diagonal:skewed)
+add_test(NAME bench.interfaces_agree COMMAND sinter-bench -unknowns 3e3 bp3:2 solid:1 bp1:1:diagonal:skewed)

@@ -37,15 +37,19 @@ std::vector<std::string> split(const std::string& text, char separator) {
   return parts;
 }
 
-struct Timing {
-  double seconds = NAN, checksum = NAN;
-};
-
-Timing time(const Context& context, Contender* contender) {
-  if (contender == nullptr) return {};
-  contender->rebuild();
-  const double time = seconds(context, [&] { contender->run(); });
-  return {time, contender->checksum()};
+/// NaN for one that is null.
+std::vector<double> time(const Context& context, const std::vector<std::unique_ptr<Contender>>& contenders) {
+  std::vector<std::function<void()>> works;
+  for (const auto& contender : contenders) {
+    if (!contender) continue;
+    contender->rebuild();
+    works.emplace_back([&] { contender->run(); });
+  }
+  std::vector<double> times = seconds(context, works);
+  for (std::ptrdiff_t i = 0; i < std::ssize(contenders); i++) {
+    if (!contenders[i]) times.insert(times.begin() + i, NAN);
+  }
+  return times;
 }
 
 std::string cell(double value, int width, int digits) {
@@ -55,8 +59,10 @@ std::string cell(double value, int width, int digits) {
 /// The least time for the vectors, the offsets, the geometry or stored numbers, and the basis.
 double floor_seconds(const Workload& w, const Ceilings& ceilings, bool stored, double flops) {
   const int numbers = std::array{1, 6, 17}.at(static_cast<int>(w.equation));
-  const double geometry =
-      stored ? 8.0 * numbers * w.points() : 8.0 * w.coordinates.size() + 4.0 * w.map.restriction->offsets.size();
+  // Without the geometry, a solid still has its stress and one more number.
+  const double state = w.equation == Workload::Equation::solid ? 8.0 * 7 * w.points() : 0;
+  const double geometry = stored ? 8.0 * numbers * w.points()
+                                 : state + 8.0 * w.coordinates.size() + 4.0 * w.map.restriction->offsets.size();
   const double vectors =
       w.result_size() + (w.action == spec::Action::apply ? w.unknowns() : 0) + std::ssize(w.positions);
   const double bytes = 8 * vectors + 4.0 * w.field.restriction->offsets.size() + geometry;
@@ -93,25 +99,24 @@ class Benchmark {
     check((end == nullptr || *end == '\0') && unknowns >= 1 && unknowns <= 2e9, "-unknowns is from 1 to 2e9, not '{}'",
           size);
     const Workload workload(name, unknowns);
+    // Sinter's own interface, its C interface, and then libCEED's backends.
+    std::vector<std::unique_ptr<Contender>> contenders;
+    contenders.push_back(options_["-interfaces"] == "c" ? nullptr : through_own_interface(context_, workload));
+    contenders.push_back(own_c_ ? through_c_interface(own_c_, workload) : nullptr);
+    for (const auto& peer : peers_) contenders.push_back(through_c_interface(peer, workload));
     std::vector<double> checksums;
-    double best = NAN;
-    for (const auto& peer : peers_) {
-      const Timing timing = time(context_, through_c_interface(peer, workload).get());
-      best = std::fmin(best, timing.seconds);
-      checksums.push_back(timing.checksum);
-    }
-    const auto own = options_["-interfaces"] == "c" ? nullptr : through_own_interface(context_, workload);
-    const auto c = own_c_ ? through_c_interface(own_c_, workload) : nullptr;
     for (const std::string& plan : split(options_["-plans"], ';')) {
       if (!options_["-plans"].empty()) setenv("SINTER_PLAN", plan.c_str(), 1);
+      const std::vector<double> times = time(context_, contenders);
+      for (const auto& contender : contenders) {
+        if (contender) checksums.push_back(contender->checksum());
+      }
+      double best = NAN;
+      for (const double peer : std::span(times).subspan(2)) best = std::fmin(best, peer);
       std::string row = fmt::format("{:24}{:10}", name, workload.unknowns());
-      for (Contender* contender : {own.get(), c.get()}) {
-        const Timing timing = time(context_, contender);
-        const double floor =
-            floor_seconds(workload, ceilings_, contender == c.get(), contender != nullptr ? contender->flops() : 0);
-        row += " |" + cell(1e3 * timing.seconds, 10, 4) + cell(best / timing.seconds, 7, 2) +
-               cell(floor / timing.seconds, 7, 2);
-        if (contender != nullptr) checksums.push_back(timing.checksum);
+      for (const int i : {0, 1}) {
+        const double floor = floor_seconds(workload, ceilings_, i == 1, contenders[i] ? contenders[i]->flops() : 0);
+        row += " |" + cell(1e3 * times[i], 10, 4) + cell(best / times[i], 7, 2) + cell(floor / times[i], 7, 2);
       }
       fmt::print("{} |{} | {:.11e} {}\n", row, cell(1e3 * best, 11, 4), checksums.empty() ? NAN : checksums.back(),
                  plan);

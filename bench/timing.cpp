@@ -35,20 +35,33 @@ SINTER_KERNEL(256, 1) {
 
 }  // namespace
 
-double seconds(const Context& context, const std::function<void()>& work) {
-  const auto time = [&](int repeats) {
+std::vector<double> seconds(const Context& context, const std::vector<std::function<void()>>& works) {
+  const auto time = [&](const std::function<void()>& work, int repeats) {
     const auto start = std::chrono::steady_clock::now();
     for (int i = 0; i < repeats; i++) work();
     context.engine().device().synchronize();
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / repeats;
   };
-  time(1);
-  const double once = time(1);
-  if (once > 0.5) return once;
-  std::array<double, 5> samples{};
-  for (double& sample : samples) sample = time(static_cast<int>(std::ceil(0.01 / once)));
-  std::ranges::sort(samples);
-  return samples[2];
+  for (const auto& work : works) time(work, 1);
+  std::vector<double> result;
+  result.reserve(works.size());
+  for (const auto& work : works) result.push_back(time(work, 1));
+  std::vector<std::vector<double>> samples(works.size());
+  for (int round = 0; round < 5; round++) {
+    for (std::size_t i = 0; i < works.size(); i++) {
+      // A slow case keeps its one time.
+      samples[i].push_back(result[i] > 0.5 ? result[i] : time(works[i], static_cast<int>(std::ceil(0.01 / result[i]))));
+    }
+  }
+  for (std::size_t i = 0; i < works.size(); i++) {
+    std::ranges::sort(samples[i]);
+    result[i] = samples[i][2];
+  }
+  return result;
+}
+
+double seconds(const Context& context, const std::function<void()>& work) {
+  return seconds(context, std::vector{work})[0];
 }
 
 Ceilings measure_ceilings(const Context& context) {

@@ -48,7 +48,6 @@ class Contender {
   virtual double flops() { return 0; }
 };
 
-/// Null for a workload whose physics exists as a QFunction only.
 std::unique_ptr<Contender> through_own_interface(const Context& context, const Workload& workload);
 
 /// A library with libCEED's C interface, started on a backend.
@@ -60,6 +59,8 @@ std::unique_ptr<Contender> through_c_interface(std::shared_ptr<CeedLibrary> libr
 
 /// The median time of `work` in seconds, after it has run once.
 double seconds(const Context& context, const std::function<void()>& work);
+/// The same for several, whose samples take turns, so that all meet the same disturbances.
+std::vector<double> seconds(const Context& context, const std::vector<std::function<void()>>& works);
 
 struct Ceilings {
   double bytes_a_second, flops_a_second;
