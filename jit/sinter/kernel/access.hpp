@@ -7,13 +7,13 @@
 namespace sinter::kernel {
 
 struct Layout {
-  static constexpr bool masked = false, at_points = false;
+  static constexpr bool masked = false, at_points = false, indexed = false;
   static constexpr int block = 0;
 };
 
 template <int offsets_slot, int nodes, int stride_slot, bool may_skip, int scale = 1>
 struct Indexed : Layout {
-  static constexpr bool masked = may_skip;
+  static constexpr bool masked = may_skip, indexed = true;
   SINTER_POINT static auto node(const auto& arguments, const Item& item, int n) {
     const int offset = target::read(static_cast<const int*>(arguments.pointer[offsets_slot]) + item.cell * nodes + n);
     return static_cast<Either<scale == 1, int, long long>>(offset) * scale;
@@ -83,6 +83,7 @@ struct Array {
       }
       return value;
     } else {
+      look_ahead(cell, c, n);
       return sign(cell, n) * load_each(cell, c, n);
     }
   }
@@ -97,6 +98,7 @@ struct Array {
         store_rarely(cell, c, n, value);
       }
     } else {
+      look_ahead(cell, c, n);
       store_each(cell, c, n, sign(cell, n) * value);
     }
   }
@@ -118,6 +120,15 @@ struct Array {
   /// Whether the lanes' entries lie side by side.
   template <class Cell>
   static constexpr bool whole_lanes = Cell::lanes > 1 && L::block == Cell::lanes&& Cell::consecutive;
+
+  /// Prefetches a node of one of the next cells. Its neighbours share its line of the cache, so lanes take turns.
+  template <class Cell>
+  SINTER_POINT static void look_ahead([[maybe_unused]] const Cell& cell, [[maybe_unused]] int c,
+                                      [[maybe_unused]] int n) {
+    if constexpr (L::indexed && Cell::consecutive) {
+      if (c == 0) cell.prefetch(data(cell) + L::node(cell.arguments, Item{cell.next + 3 * n % Cell::lanes, 0, 0}, n));
+    }
+  }
 
   SINTER_POINT static double* lanes_at(const auto& cell, int c, int n) {
     return data(cell) + cell.item[0].cell * L::entries + (c * L::nodes + n) * L::block;

@@ -17,12 +17,17 @@ struct Lanes {
   Number* work;
   Item item[lanes];
   bool full;
+  /// The first of the next whole block of items, or else 0.
+  long long next;
   typename Number::Mask real;
   Number counts;
   int most = 0;
 
   SINTER_POINT Lanes(const Arguments& all, Number* memory, long long first)
-      : arguments(all), work(memory), full(first + lanes <= all.items) {
+      : arguments(all),
+        work(memory),
+        full(first + lanes <= all.items),
+        next(first + 2 * lanes <= all.items ? first + lanes : 0) {
     repeat<lanes>([&](int l) {
       item[l] = item_at<Plan::at_points>(all, first + l < all.items ? first + l : all.items - 1);
       most = largest(most, item[l].count);
