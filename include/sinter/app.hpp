@@ -89,10 +89,10 @@ struct MaterialGroup {
   Region region;
   std::string prefix;
 };
-/// The cells of no group of -material, and then each group. A cell of several groups has the last.
+/// The cells of no group of -material, and then each group. A cell of several groups has the last. Not collective.
 std::vector<MaterialGroup> material_groups(const Options& options);
 
-/// The degree and the quadrature that -degree (or -order) and -q_extra ask for.
+/// The degree and the quadrature that -degree (or -order) and -q_extra ask for. Not collective.
 SpaceOptions space_options(const Options& options);
 
 /// Results, in the order they were set. Nothing here is collective; rank 0's values are the ones shown and checked.
@@ -116,7 +116,7 @@ class Report {
   }
   void set(const Key& key, const std::string& value) const;
   void set(const Key& key, const char* value) const { set(key, std::string(value)); }
-  /// A vector, or a matrix of [row][columns] if `columns` is positive.
+  /// Copies a vector, or a matrix of [row][columns] if `columns` is positive.
   void set(const Key& key, std::span<const double> values, int columns = 0) const;
 
  private:

@@ -13,14 +13,14 @@ namespace formula {
 struct Tree;
 }
 
-/// Parsed arithmetic. Immutable; copies share the tree.
+/// Parsed arithmetic. Immutable; copies share the tree, and nothing here is collective.
 class Formula {
  public:
   Formula(double value = 0);  // NOLINT(google-explicit-constructor): a number is a formula
   /// Throws an Error that points at the fault in `text`.
   explicit Formula(std::string_view text, const std::vector<std::string>& variables = {"x", "y", "z", "t"});
 
-  /// `values` has one entry a variable, in the constructor's order.
+  /// `values` is [variable], in the constructor's order.
   [[nodiscard]] double operator()(std::span<const double> values) const;
   /// The value, if it depends on no variable.
   [[nodiscard]] std::optional<double> constant() const;

@@ -10,7 +10,7 @@ namespace sinter {
 
 /// The distributed and refined DMPlex that PETSc's options describe: -dm_plex_filename, or else a unit box of
 /// hexahedra (-dm_plex_dim, -dm_plex_simplex, -dm_plex_box_faces, ...). Refinement keeps curved geometry, Gmsh's groups
-/// become labels, and -mesh_distort bends the result. Collective.
+/// become labels, and -mesh_distort bends the result. The handle owns it. Collective.
 Handle<DM> mesh_from_options(MPI_Comm comm);
 
 /// The cells or the faces of a group. A group is the name of a label, a number in "Cell Sets" or "Face Sets", or

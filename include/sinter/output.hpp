@@ -9,7 +9,7 @@
 
 namespace sinter {
 
-/// A global vector of a space, which the caller owns, and its name in a file.
+/// A global vector of a space, [node][component], which the caller owns, and its name in a file.
 struct NamedField {
   std::string name;
   Space space;
@@ -19,7 +19,7 @@ struct NamedField {
 /// One .vtu or .vtkhdf file of VTK's Lagrange cells, for ParaView. Rank 0 gathers and writes it.
 class Output {
  public:
-  /// Throws an Error if the name has another ending or the folder cannot be written. Collective.
+  /// Throws an Error if the name has another ending or the folder cannot be written. Borrows `comm`. Collective.
   Output(MPI_Comm comm, std::filesystem::path path);
 
   /// Writes fields of one mesh, with their Dirichlet values, at the highest degree among them and the geometry. In the

@@ -14,7 +14,7 @@
 namespace sinter {
 
 /// A formula of three variables that physics supplies, such as an energy of invariants, and then of parameters. Kernels
-/// get its symbolic derivatives. Other values of the parameters compile nothing.
+/// get its symbolic derivatives. `parameters` is [variable after the third]; other values of them compile nothing.
 struct Potential {
   Formula formula;
   std::vector<double> parameters;
@@ -101,7 +101,7 @@ struct PhysicsData {
 }  // namespace detail
 
 /// A copy of a physics struct (see <sinter/point/physics.hpp>), with the formulas in x, y, z and t that it reads from
-/// `Site::coefficient`.
+/// `Site::coefficient`. It owns both, so the struct need not outlive it. Nothing here is collective.
 class Physics {
  public:
   template <class P>

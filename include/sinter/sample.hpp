@@ -1,4 +1,4 @@
-// Functions of a field and its gradient, such as a stress, at points. These run on the host.
+// Functions of a field and its gradient, such as a stress, at points. These run on the host, and keep no argument.
 #pragma once
 
 #include <sinter/mesh.hpp>
@@ -15,9 +15,9 @@ struct Piece {
   Region region;
 };
 
-/// The results at a point, on every rank: their mean over the cells that have it. A point outside the mesh by up to a
-/// fiftieth of a cell counts as inside, since cells only approximate a curved boundary. Empty if no piece has the
-/// point. `u` is a global vector, or null as for Form::residual. Collective.
+/// [result] at `point`, [direction], on every rank: the mean over the cells that have it. A point outside the mesh by
+/// up to a fiftieth of a cell counts as inside, since cells only approximate a curved boundary. Empty if no piece has
+/// the point. `u` is a global vector, or null as for Form::residual. Collective.
 std::vector<double> sample(const Space& space, const std::vector<Piece>& pieces, ::Vec u,
                            std::span<const double> point);
 

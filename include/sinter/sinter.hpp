@@ -1,4 +1,4 @@
-// All of the library. Sinter's apps also use <sinter/app.hpp>.
+// All of the library but <sinter/app.hpp>. Each header says what is collective, who owns what, and its arrays' shapes.
 #pragma once
 
 #include <sinter/context.hpp>

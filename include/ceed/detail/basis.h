@@ -1,4 +1,4 @@
-// Bases, which take an element's nodal values to its quadrature points. Include <ceed.h>.
+// Bases, which take an element's nodal values to its quadrature points. Not collective; see ceed/ceed.h.
 #ifndef SINTER_CEED_DETAIL_BASIS_H
 #define SINTER_CEED_DETAIL_BASIS_H
 

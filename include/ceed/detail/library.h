@@ -1,4 +1,4 @@
-// The Ceed, its errors, and what all objects share. Include <ceed.h>.
+// The Ceed, its errors, and what all objects share. Not collective; see ceed/ceed.h.
 #ifndef SINTER_CEED_DETAIL_LIBRARY_H
 #define SINTER_CEED_DETAIL_LIBRARY_H
 

@@ -1,4 +1,4 @@
-// Operators: restrictions, bases and a QFunction, fused into one kernel. Include <ceed.h>.
+// Operators: restrictions, bases and a QFunction, fused into one kernel. Not collective; see ceed/ceed.h.
 #ifndef SINTER_CEED_DETAIL_OPERATOR_H
 #define SINTER_CEED_DETAIL_OPERATOR_H
 

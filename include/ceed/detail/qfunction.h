@@ -1,4 +1,4 @@
-// QFunctions, the physics at each point, and their contexts. Include <ceed.h>.
+// QFunctions, the physics at each point, and their contexts. Not collective; see ceed/ceed.h.
 #ifndef SINTER_CEED_DETAIL_QFUNCTION_H
 #define SINTER_CEED_DETAIL_QFUNCTION_H
 

@@ -1,4 +1,4 @@
-// Restrictions, which take a rank's vector (L-vector) to its elements' entries (E-vector). Include <ceed.h>.
+// Restrictions, from a rank's L-vector to its elements' entries (E-vector). Not collective; see ceed/ceed.h.
 #ifndef SINTER_CEED_DETAIL_RESTRICTION_H
 #define SINTER_CEED_DETAIL_RESTRICTION_H
 

@@ -1,4 +1,4 @@
-// Vectors, which move between the host and the device as they are needed. Include <ceed.h>.
+// Vectors, which move between the host and the device as they are needed. Not collective; see ceed/ceed.h.
 #ifndef SINTER_CEED_DETAIL_VECTOR_H
 #define SINTER_CEED_DETAIL_VECTOR_H
 
