@@ -3,6 +3,7 @@ project(Sinter VERSION 0.1.0 DESCRIPTION "Fused matrix-free finite element opera
 
 option(SINTER_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(SINTER_WERROR "Treat warnings as errors" OFF)
+option(SINTER_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
@@ -18,8 +19,16 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 # Aggregates are written with just the members that differ from their defaults.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${SINTER_WERROR}>:-Werror>)
+if(SINTER_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1 -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS")
+  add_compile_options(${sanitizers})
+  add_link_options(${sanitizers})
+endif()
 
 include(cmake/SinterPetsc.cmake)
+include(cmake/SinterEmbed.cmake)
+set(launcher ${MPIEXEC_EXECUTABLE})
 configure_file(cmake/mpiexec.in bin/mpiexec @ONLY)
 find_package(fmt REQUIRED)
 

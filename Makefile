@@ -9,7 +9,7 @@ export TOOLKITS
 export PATH := $(abspath $(BUILD))/tools:$(PATH)
 CMAKE_BUILD = env cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all configure run test test-long lint bench install petsc clean
+.PHONY: all configure run test test-long test-sanitized fuzz lint bench install package petsc clean
 .NOTPARALLEL:
 
 all: configure
@@ -29,6 +29,17 @@ test: all
 test-long: all
 	@scripts/run-tests $(BUILD) --parallel $(JOBS) --label-regex long --no-tests=ignore
 
+# In a build folder of its own, with the same PETSc and the same kernels.
+test-sanitized: configure
+	@mkdir -p $(BUILD)/sanitized && cp $(BUILD)/route $(BUILD)/sanitized
+	@SINTER_CACHE_DIR="$${SINTER_CACHE_DIR:-$(abspath $(BUILD))/kernel-cache}" SINTER_TEST_SANITIZED=1 \
+	  ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \
+	  LSAN_OPTIONS=print_suppressions=0:suppressions="$(CURDIR)/tests/leaks.supp" \
+	  $(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CMAKE_ARGS="$(CMAKE_ARGS) -DSINTER_SANITIZE=ON"
+
+fuzz:
+	scripts/fuzz $(BUILD)
+
 # clang-tidy reads headers that the build writes.
 lint: all
 	@scripts/lint $(BUILD) $(JOBS)
@@ -39,6 +50,9 @@ bench: configure
 
 install: all
 	@env cmake --install $(BUILD) --prefix $(PREFIX)
+
+package: all
+	@$(CMAKE_BUILD) --target package
 
 petsc:
 	scripts/install-packages petsc

@@ -1,13 +1,7 @@
 # The headers that run-time compilation reads.
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/jit/* ${PROJECT_SOURCE_DIR}/include/ceed.h
      ${PROJECT_SOURCE_DIR}/include/ceed/*)
-add_custom_command(OUTPUT embedded.cpp DEPENDS ${embedded} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake VERBATIM
-                   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp
-                           -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
-add_library(sinter_embedded OBJECT ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
-set_target_properties(sinter_embedded PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_link_libraries(sinter_embedded PRIVATE sinter_internal)
-target_sources(sinter_core PRIVATE $<TARGET_OBJECTS:sinter_embedded>)
+sinter_embed_as(sinter_core sinter_embedded "${PROJECT_SOURCE_DIR}/jit;${PROJECT_SOURCE_DIR}/include" "${embedded}")
 
 find_package(Threads REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)

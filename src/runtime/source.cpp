@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <set>
 
@@ -19,6 +20,11 @@ namespace fs = std::filesystem;
 constexpr std::array standard_headers{"assert.h",  "cassert",  "cfloat",   "climits", "cmath",    "cstddef", "cstdint",
                                       "cstdio",    "cstdlib",  "cstring",  "float.h", "limits.h", "math.h",  "stdarg.h",
                                       "stdbool.h", "stddef.h", "stdint.h", "stdio.h", "stdlib.h", "string.h"};
+
+std::map<std::string, std::string>& embedded_headers() {
+  static std::map<std::string, std::string> headers;
+  return headers;
+}
 
 std::string_view skip_blanks(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
@@ -112,11 +118,12 @@ class Flattener {
     for (const std::string& folder : source_.include_folders) {
       if (paste_file(fs::path(folder) / name, certain)) return true;
     }
+    const bool standard = std::ranges::find(standard_headers, name) != standard_headers.end();
+    if (!standard && paste_by_ending(name, certain)) return true;
     if ((fs::path(name).is_absolute() || (!angled && !from_disk)) && paste_file(name, certain)) return true;
 
-    const bool standard = std::ranges::find(standard_headers, name) != standard_headers.end();
     if (compiler_.has_standard_headers() && (angled || standard)) return false;
-    if (!standard) text += fmt::format("#error {}\n", literal("cannot find the header " + name));
+    if (!standard) refuse("cannot find the header " + name);
     return true;
   }
 
@@ -127,7 +134,23 @@ class Flattener {
     return true;
   }
 
+  /// The folders in which the user's compiler looked are unknown, so a relative name is any that a path ends with.
+  bool paste_by_ending(const fs::path& name, bool certain) {
+    std::string ending;
+    for (const fs::path& part : name.lexically_normal()) ending += part == ".." ? "" : "/" + part.string();
+    std::vector<std::string> found;
+    for (const auto& [path, content] : embedded_headers()) {
+      if (path.starts_with('/') && path.ends_with(ending)) found.push_back(path);
+    }
+    if (found.size() > 1) refuse(fmt::format("the header {} could be {} or {}", name.string(), found[0], found[1]));
+    return found.size() > 1 || (!found.empty() && paste_embedded(found[0], certain));
+  }
+
+  /// By the compiler, since the line may be in a branch that it skips.
+  void refuse(const std::string& reason) { text += fmt::format("#error {}\n", literal(reason)); }
+
   bool paste_file(const fs::path& path, bool certain) {
+    if (path.is_absolute() && paste_embedded(path.lexically_normal(), certain)) return true;
     const auto content = read_file(path);
     if (content) paste(fs::canonical(path), *content, certain);
     return content.has_value();
@@ -149,3 +172,5 @@ std::string translation_unit(const Source& source, const Compiler& compiler) {
 }
 
 }  // namespace sinter::runtime
+
+void sinter_embed_header(const char* name, const char* text) { sinter::runtime::embedded_headers()[name] = text; }

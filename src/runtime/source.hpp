@@ -1,9 +1,7 @@
 #pragma once
 
 #include <compare>
-#include <map>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "runtime/device.hpp"
@@ -18,11 +16,12 @@ struct Source {
   auto operator<=>(const Source&) const = default;
 };
 
-/// The headers under jit/, by the names that include them.
-const std::map<std::string_view, std::string_view>& embedded_headers();
-
 /// One text with the compiler's target header first and every header in place, so that it is the whole input of the
 /// compiler and of the cache's key. Messages still name the original files and lines.
 std::string translation_unit(const Source& source, const Compiler& compiler);
 
 }  // namespace sinter::runtime
+
+/// Keeps a copy of a header, to be read in place of any file. The sources that cmake/SinterEmbed.cmake writes call it:
+/// Sinter's own headers have the names that include them, and users' have their whole paths.
+extern "C" void sinter_embed_header(const char* name, const char* text);
