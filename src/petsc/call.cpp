@@ -13,6 +13,21 @@ namespace {
 /// The whole message of the last callback that failed: PETSc keeps too little of one for a compiler's errors.
 thread_local std::string callback_message;
 
+}  // namespace
+
+void call(PetscErrorCode code) {
+  if (code == PETSC_SUCCESS) return;
+  const char* kind = nullptr;
+  const char* detail = nullptr;
+  (void)PetscErrorMessage(code, &kind, &detail);
+  const std::string message = detail != nullptr ? detail : "";
+  if (code == PETSC_ERR_USER && callback_message.starts_with(message)) throw Error(callback_message);
+  check(code != PETSC_ERR_MEM, "out of memory in PETSc. {}", message);
+  fail("PETSc: {}", message.find_first_not_of(' ') != std::string::npos || kind == nullptr ? message : kind);
+}
+
+namespace petsc {
+
 std::string message_of_exception() {
   try {
     throw;
@@ -24,20 +39,6 @@ std::string message_of_exception() {
     return "an exception of an unknown type";
   }
 }
-
-}  // namespace
-
-void call(PetscErrorCode code) {
-  if (code == PETSC_SUCCESS) return;
-  const char* kind = nullptr;
-  const char* detail = nullptr;
-  (void)PetscErrorMessage(code, &kind, &detail);
-  const std::string message = detail != nullptr ? detail : "";
-  if (code == PETSC_ERR_USER && callback_message.starts_with(message)) throw Error(callback_message);
-  fail("PETSc: {}", message.find_first_not_of(' ') != std::string::npos || kind == nullptr ? message : kind);
-}
-
-namespace petsc {
 
 PetscErrorCode raise_as_petsc_error() noexcept {
   callback_message = message_of_exception();
@@ -60,10 +61,7 @@ void agree(MPI_Comm comm, const std::function<void()>& work) {
 }
 
 void one_a_node_first(MPI_Comm comm, const std::function<void()>& work) {
-  MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-  const bool leads = rank_in(node) == 0;
-  MPI_Comm_free(&node);
+  const bool leads = rank_on_node(comm) == 0;
   for (const bool turn : {true, false}) {
     agree(comm, [&] {
       if (leads == turn) work();
@@ -74,6 +72,14 @@ void one_a_node_first(MPI_Comm comm, const std::function<void()>& work) {
 int rank_in(MPI_Comm comm) {
   int rank = 0;
   MPI_Comm_rank(comm, &rank);
+  return rank;
+}
+
+int rank_on_node(MPI_Comm comm) {
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  const int rank = rank_in(node);
+  MPI_Comm_free(&node);
   return rank;
 }
 

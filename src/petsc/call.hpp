@@ -23,7 +23,9 @@ using Vec = ::Vec;
 /// The largest index of a restriction.
 inline constexpr std::int64_t max_index = std::numeric_limits<std::int32_t>::max();
 
-/// Raises a PETSc error with the message of the exception that is being handled.
+/// Of the exception that is being handled.
+std::string message_of_exception();
+/// Raises a PETSc error with that message.
 PetscErrorCode raise_as_petsc_error() noexcept;
 
 /// Runs the body of a callback from PETSc, so that no exception crosses its frames.
@@ -44,6 +46,8 @@ void agree(MPI_Comm comm, const std::function<void()>& work);
 void one_a_node_first(MPI_Comm comm, const std::function<void()>& work);
 
 int rank_in(MPI_Comm comm);
+/// Among the ranks that share its memory. Collective.
+int rank_on_node(MPI_Comm comm);
 int size_of(MPI_Comm comm);
 std::int64_t all_reduce(MPI_Comm comm, std::int64_t value, MPI_Op op);
 /// The sum over the lower ranks.

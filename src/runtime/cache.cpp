@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
-#include <random>
 #include <tuple>
 #include <vector>
 
@@ -37,23 +36,24 @@ fs::path default_folder() {
   return home.empty() ? home : home / ".cache" / "sinter";
 }
 
+/// Entries are run as code, so they and their folder must be this user's or root's. Many systems let the user's own
+/// group write.
+bool is_trusted(const fs::path& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && (status.st_uid == geteuid() || status.st_uid == 0) &&
+         (status.st_mode & S_IWOTH) == 0 && ((status.st_mode & S_IWGRP) == 0 || status.st_gid == getegid());
+}
+
 }  // namespace
 
 Cache::Cache() : Cache(default_folder()) {}
 
 Cache::Cache(fs::path folder, std::uintmax_t max_bytes) : folder_(std::move(folder)), max_bytes_(max_bytes) {}
 
-// Entries are run as code, so nobody but this user or root may be able to put one there.
-bool Cache::trusted() const {
-  struct stat status{};
-  return stat(folder_.c_str(), &status) == 0 && (status.st_uid == geteuid() || status.st_uid == 0) &&
-         (status.st_mode & S_IWOTH) == 0 && ((status.st_mode & S_IWGRP) == 0 || status.st_gid == getegid());
-}
-
 std::optional<std::string> Cache::find(const std::string& key) const {
   const std::string name = digest(key);
   const fs::path path = folder_ / (name + ".kernel");
-  const auto entry = trusted() ? read_file(path) : std::nullopt;
+  const auto entry = is_trusted(folder_) && is_trusted(path) ? read_file(path) : std::nullopt;
   if (!entry || entry->size() < digest_size) return std::nullopt;
   std::string binary = entry->substr(digest_size);
   if (!entry->starts_with(digest(name + binary))) return std::nullopt;
@@ -65,17 +65,18 @@ std::optional<std::string> Cache::find(const std::string& key) const {
 bool Cache::store(const std::string& key, const std::string& binary) const {
   std::error_code error;
   if (fs::create_directories(folder_, error)) fs::permissions(folder_, fs::perms::owner_all, error);
-  if (!trusted()) return false;
+  if (!is_trusted(folder_)) return false;
   const std::string name = digest(key);
-  const fs::path draft = folder_ / fmt::format("{}.{}-{:x}.kernel", name, getpid(), std::random_device()());
-  bool stored = write_file(draft, digest(name + binary) + binary);
-  if (stored) {
-    fs::rename(draft, folder_ / (name + ".kernel"), error);
-    stored = !error;
+  try {
+    replace_file(folder_ / (name + ".kernel"), [&](const fs::path& draft) {
+      write_file(draft, digest(name + binary) + binary);
+      fs::permissions(draft, fs::perms::group_write | fs::perms::others_write, fs::perm_options::remove);
+    });
+  } catch (const std::runtime_error&) {
+    return false;
   }
-  fs::remove(draft, error);
   trim();
-  return stored;
+  return true;
 }
 
 void Cache::trim() const {
@@ -83,7 +84,8 @@ void Cache::trim() const {
   std::vector<std::tuple<fs::file_time_type, std::uintmax_t, fs::path>> entries;
   for (fs::directory_iterator entry(folder_, error); entry != fs::directory_iterator(); entry.increment(error)) {
     const std::uintmax_t size = entry->file_size(error);
-    if (!error && entry->path().extension() == ".kernel")
+    // Drafts count too, since a process that is killed leaves one.
+    if (!error && entry->path().filename().string().find(".kernel") == digest_size)
       entries.emplace_back(entry->last_write_time(error), size, *entry);
   }
   std::ranges::sort(entries, std::greater());

@@ -22,7 +22,6 @@ class Cache {
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
  private:
-  [[nodiscard]] bool trusted() const;
   void trim() const;
 
   std::filesystem::path folder_;

@@ -1,8 +1,11 @@
 #include "runtime/files.hpp"
 
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
+#include <random>
 #include <sstream>
 #include <system_error>
 
@@ -22,17 +25,38 @@ std::optional<std::string> read_file(const fs::path& path) {
   return std::move(content).str();
 }
 
-bool write_file(const fs::path& path, std::string_view content) {
+void write_file(const fs::path& path, std::string_view content) {
   std::ofstream file(path, std::ios::binary);
   file << content;
   file.close();
-  return file.good();
+  if (!file) throw Error(std::generic_category().message(errno));
+}
+
+void replace_file(const fs::path& path, const Writer& write) {
+  const fs::path draft = fmt::format("{}.{}-{:x}.partial", path.string(), getpid(), std::random_device()());
+  try {
+    write(draft);
+    rename(draft, path);
+  } catch (...) {
+    std::error_code ignored;
+    remove(draft, ignored);
+    throw;
+  }
+}
+
+void write_result(const fs::path& path, const Writer& write) {
+  try {
+    is_other(path) ? write(path) : replace_file(weakly_canonical(path), write);
+  } catch (const std::exception& error) {
+    fail("cannot write {}: {}", path.string(), error.what());
+  }
 }
 
 TemporaryFolder::TemporaryFolder() {
-  std::string name = fs::temp_directory_path() / "sinter-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr)
-    fail("Cannot make the folder {}: {}", name, std::generic_category().message(errno));
+  std::error_code error;
+  std::string name = fs::temp_directory_path(error) / "sinter-XXXXXX";
+  if (!error && mkdtemp(name.data()) == nullptr) error.assign(errno, std::generic_category());
+  check(!error, "Cannot make a temporary folder: {}. TMPDIR says where it goes.", error.message());
   path_ = name;
 }
 
@@ -43,7 +67,11 @@ TemporaryFolder::~TemporaryFolder() {
 
 fs::path TemporaryFolder::add(const std::string& name, std::string_view content) const {
   fs::path file = path_ / name;
-  check(write_file(file, content), "Cannot write {}. Is the disk full? TMPDIR chooses another folder.", file.string());
+  try {
+    write_file(file, content);
+  } catch (const Error& error) {
+    fail("Cannot write {}: {}. TMPDIR chooses another folder.", file.string(), error.what());
+  }
   return file;
 }
 

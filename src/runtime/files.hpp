@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,7 +10,16 @@ namespace sinter::runtime {
 
 /// Nothing if it is not a readable, regular file.
 std::optional<std::string> read_file(const std::filesystem::path& path);
-[[nodiscard]] bool write_file(const std::filesystem::path& path, std::string_view content);
+/// Throws an Error that holds only the cause.
+void write_file(const std::filesystem::path& path, std::string_view content);
+
+using Writer = std::function<void(const std::filesystem::path&)>;
+/// Has `write` make a file under a name that ends in .partial, and renames that, so `path` is replaced whole or not at
+/// all.
+void replace_file(const std::filesystem::path& path, const Writer& write);
+/// The same for a path that a user gave: it follows a link, and writes a device such as /dev/stdout in place. Its Error
+/// names the file.
+void write_result(const std::filesystem::path& path, const Writer& write);
 
 /// A private folder that is removed with all it holds.
 class TemporaryFolder {

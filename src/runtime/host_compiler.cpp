@@ -19,7 +19,7 @@ namespace sinter::runtime {
 namespace {
 
 std::string program() {
-  if (const char* chosen = std::getenv("SINTER_CXX")) return chosen;
+  if (const char* chosen = std::getenv("SINTER_CXX"); chosen != nullptr && *chosen != '\0') return chosen;
   return access(SINTER_BUILD_COMPILER, X_OK) == 0 ? SINTER_BUILD_COMPILER : "c++";
 }
 
@@ -28,8 +28,8 @@ struct Outcome {
   std::string output;
 };
 
-Outcome run(std::vector<std::string> command, const std::vector<std::string>& more, const TemporaryFolder& folder) {
-  command.insert(command.end(), more.begin(), more.end());
+Outcome run(std::vector<std::string> command, std::initializer_list<std::string> more, const TemporaryFolder& folder) {
+  command.insert(command.end(), more);
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
   for (std::string& word : command) arguments.push_back(word.data());
@@ -64,7 +64,8 @@ std::string HostCompiler::identity() {
   if (macros_.empty()) {
     // The predefined macros give both the version and what "native" means on this machine.
     const Outcome outcome = run(command_, {"-dM", "-E", "-x", "c++", "/dev/null"}, TemporaryFolder());
-    check(outcome.succeeded, "'{}' does not work as a C++20 compiler:\n{}", command_[0], outcome.output);
+    check(outcome.succeeded && outcome.output.find("#define __cplusplus") != std::string::npos,
+          "'{}' does not work as a C++20 compiler. Name one in SINTER_CXX.\n{}", command_[0], outcome.output);
     macros_ = outcome.output;
   }
   return fmt::format("{}\n{}", fmt::join(command_.begin() + 1, command_.end(), " "), macros_);

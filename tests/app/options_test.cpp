@@ -43,6 +43,8 @@ TEST_F(Options, EverySpellingOfACaseIsTheSame) {
        {"bc:\n  dirichlet: [wall, größe]\nksp_monitor:\nsource: max(x, y) - 1 # f\n",
         "\xEF\xBB\xBF---\r\nBC:\r\n  Dirichlet:\r\n  - wall\r\n  - größe\r\n\t\r\nKSP: {monitor: }\r\n"
         "source:\t'max(x, y) - 1'",
+        "bc:\n\u00A0\u00A0dirichlet:\u00A0[wall,\u00A0größe]\nksp_monitor:\nsource: max(x, y) - 1\n",
+        "# old line ends\rbc:\r  dirichlet: [wall, größe]\rksp_monitor:\rsource: max(x, y) - 1\r",
         "bc_dirichlet: wall,größe\nksp_monitor: ~\nmaterial: []\nsource: >\n  max(x, y)\n  - 1\n",
         "\xEF\xBB\xBF# plain\r\n-bc_dirichlet wall,größe\r\n\t-prefix_push ksp_\n-monitor # flag\n"
         "-prefix_pop\n-source\tmax(x, y) - 1\r\n",

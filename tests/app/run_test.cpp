@@ -1,5 +1,6 @@
 // Runs the probe as a user would.
 #include <fmt/format.h>
+#include <petscconf.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -11,8 +12,8 @@ namespace {
 class App : public InFolder {
  protected:
   int run(const std::string& arguments, int ranks = 1, const std::string& environment = "") {
-    const std::string launcher = ranks == 1 ? "" : fmt::format("'{}' -n {}", LAUNCHER, ranks);
-    const std::string command = fmt::format("{} {} '{}' {} >out 2>err", environment, launcher, PROBE, arguments);
+    const std::string launcher = ranks == 1 ? "" : fmt::format("'{}/mpiexec' -n {}", BIN, ranks);
+    const std::string command = fmt::format("{} {} '{}' {} >out 2>err", environment, launcher, program, arguments);
     const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
     out = read("out");
     err = read("err");
@@ -20,11 +21,11 @@ class App : public InFolder {
   }
   /// Launchers add lines of their own.
   [[nodiscard]] bool told_once() const {
-    const std::size_t first = err.find("probe: error:");
-    return first != std::string::npos && first == err.rfind("probe: error:") && !has(err, "PETSC ERROR");
+    const std::size_t first = err.find(": error:");
+    return first != std::string::npos && first == err.rfind(": error:") && !has(err, "PETSC ERROR");
   }
 
-  std::string out, err;
+  std::string program = PROGRAMS "/probe", out, err;
 };
 
 TEST_F(App, ReportsAndChecksItsResults) {
@@ -83,6 +84,37 @@ TEST_F(App, TellsAFailureOnceAndDoesNotHang) {
     EXPECT_NE(run(arguments, 3), 0) << arguments;
     EXPECT_TRUE(told_once()) << arguments << "\n" << err;
   }
+}
+
+TEST_F(App, AnExceptionInACallbackOnOneRankReachesAll) {
+  program = PROGRAMS "/callbacks";
+  const std::string options = "-dm_plex_dim 1 -dm_plex_box_faces 9 -pc_type none -in ";
+  for (const int ranks : {1, 3}) {
+    EXPECT_EQ(run(fmt::format("{}residual -expect_caught {}", options, ranks), ranks), 0) << err;
+    for (const auto& [place, culprit] : {std::pair("jacobian", "physics"), std::pair("monitor", "monitor")}) {
+      EXPECT_NE(run(options + place, ranks), 0);
+      EXPECT_TRUE(told_once() && has(err, fmt::format("the {} gives up", culprit))) << err;
+    }
+  }
+}
+
+TEST_F(App, OneRanksDeviceRunsOutOfMemory) {
+#ifdef PETSC_HAVE_CUDA
+  GTEST_SKIP() << "a PETSc with CUDA needs more of a driver than the mock has";
+#endif
+  if (!std::filesystem::exists(PROGRAMS "/mock/libcuda.so.1")) GTEST_SKIP() << "this build has no NVRTC";
+  const std::string mock = "LD_LIBRARY_PATH='" PROGRAMS "/mock':\"$LD_LIBRARY_PATH\"";
+  const std::string options = "-ceed /gpu/cuda -dm_plex_dim 1 -bc_dirichlet boundary -pc_type jacobi -output u.vtu";
+  program = BIN "/sinter-poisson";
+  int failures = 0;
+  for (int allocations = 0;; allocations += 1 + allocations / 2, failures++) {
+    write("u.vtu", "an older result");
+    const std::string second = fmt::format("env MOCK_ALLOCATIONS={} '{}' {}", allocations, program, options);
+    if (run(fmt::format("{} : -n 1 {}", options, second), 2, mock) == 0) break;
+    ASSERT_TRUE(told_once() && has(err, "Out of memory on the mock device")) << allocations << "\n" << err;
+    EXPECT_EQ(read("u.vtu"), "an older result");
+  }
+  EXPECT_GE(failures, 4);
 }
 
 TEST_F(App, ListsItsOwnOptionsFirst) {

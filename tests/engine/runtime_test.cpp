@@ -1,12 +1,15 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <thread>
 
 #include "fields.hpp"
 #include "operator/engine.hpp"
+#include "operator/launch.hpp"
 #include "runtime/files.hpp"
 #include "test_physics.hpp"
 
@@ -103,7 +106,7 @@ TEST(Cache, MissesWhatIsDamaged) {
   for (const std::string damage : {"", "short", "a checksum that is wrong, then a binary"}) {
     ASSERT_TRUE(cache.store("key", "binary"));
     EXPECT_EQ(cache.find("key"), "binary");
-    ASSERT_TRUE(runtime::write_file(*fs::directory_iterator(cache.folder()), damage));
+    runtime::write_file(*fs::directory_iterator(cache.folder()), damage);
     EXPECT_EQ(cache.find("key"), std::nullopt);
   }
 }
@@ -117,6 +120,46 @@ TEST(Cache, IsPrivateAndBounded) {
   ASSERT_TRUE(cache.store("key", "binary"));
   fs::permissions(cache.folder(), fs::perms::all);
   EXPECT_EQ(cache.find("key"), std::nullopt);
+}
+
+TEST(Cache, RunsNoEntryThatAnotherUserWrote) {
+  const TemporaryFolder folder;
+  const Cache cache(folder.path());
+  ASSERT_TRUE(cache.store("key", "binary"));
+  if (chown(fs::directory_iterator(folder.path())->path().c_str(), geteuid() + 1, getegid()) != 0)
+    GTEST_SKIP() << "only root can give a file away";
+  EXPECT_EQ(cache.find("key"), std::nullopt);
+}
+
+// The time is the processor's, with that of the compiler's process, so that other tests do not count.
+TEST(LongCache, AKernelIsReadyWithin20Milliseconds) {
+  if (std::getenv("SINTER_TEST_SANITIZED") != nullptr) GTEST_SKIP() << "the sanitizers slow it down";
+  const auto milliseconds = [] {
+    double sum = 0;
+    for (const auto who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
+      rusage usage{};
+      getrusage(who, &usage);
+      for (const timeval& time : {usage.ru_utime, usage.ru_stime})
+        sum += 1e3 * static_cast<double>(time.tv_sec) + 1e-3 * static_cast<double>(time.tv_usec);
+    }
+    return sum;
+  };
+  const spec::Operator op = on_box({Shape::hexahedron, {2, 2, 2}}, {Coupled<1>(), {1.0}}, 4, 1, 5).spec;
+  const codegen::Plan plan = codegen::plan(op, Action::apply, {Context().engine().device().limits(), false});
+  const runtime::Source source = kernel_source(op, codegen::write(op, plan.kernels.at(0)));
+  const TemporaryFolder folder;
+  const Variable cache("SINTER_CACHE_DIR", folder.path());
+  Context().engine().kernel(source);
+  double least = 1e9;
+  for (int trial = 0; trial < 10; trial++) {
+    const double start = milliseconds();
+    const Context context;
+    context.engine().kernel(source);
+    least = std::min(least, milliseconds() - start);
+    EXPECT_EQ(context.compilations(), 0);
+  }
+  fmt::print("A context's first kernel took {:.1f} ms\n", least);
+  EXPECT_LT(least, 20);
 }
 
 TEST(Cache, EightWritersAtOnceShowOnlyWholeEntries) {

@@ -136,8 +136,8 @@ int App::main(int argc, char** argv, std::string_view description, const std::fu
   MPI_Comm_dup(MPI_COMM_WORLD, &last_word);
   Session session{.program = std::filesystem::path(argv[0]).filename(), .description = std::string(description)};
   session.start = MPI_Wtime();
-  MPI_Comm_rank(last_word, &session.rank);
-  MPI_Comm_size(last_word, &session.ranks);
+  session.rank = petsc::rank_in(last_word);
+  session.ranks = petsc::size_of(last_word);
 
   std::optional<std::string> failure;
   try {
@@ -149,12 +149,8 @@ int App::main(int argc, char** argv, std::string_view description, const std::fu
     if (!session.listed_help) conclude(session, app.context());
   } catch (const HelpShown&) {
     failure.reset();
-  } catch (const std::bad_alloc&) {
-    failure = "Out of memory.";
-  } catch (const std::exception& error) {
-    failure = app::explain(session.given.settings, error.what());
   } catch (...) {
-    failure = "An exception of unknown type was thrown.";
+    failure = app::explain(session.given.settings, petsc::message_of_exception());
   }
   // The list of options is all that -help asks for, even if they do not yet make a problem.
   if (session.listed_help) failure.reset();

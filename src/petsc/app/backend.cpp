@@ -47,15 +47,6 @@ std::optional<int> petsc_device_id(PetscDeviceType type) {
   return static_cast<int>(id);
 }
 
-int rank_on_node() {
-  MPI_Comm node = MPI_COMM_NULL;
-  int rank = 0;
-  MPI_Comm_split_type(PETSC_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-  MPI_Comm_rank(node, &rank);
-  MPI_Comm_free(&node);
-  return rank;
-}
-
 Context on_device(const std::string& name, int id) { return Context(fmt::format("{}:device_id={}", name, id)); }
 
 /// Device `rank` modulo their number, which is one more than the highest id that opens.
@@ -101,7 +92,7 @@ Context open_backend(const Options& options) {
   try {
     const Resource resource(name);
     if (resource.kind != Resource::Kind::cuda && resource.kind != Resource::Kind::hip) return Context(name);
-    const int rank = rank_on_node();
+    const int rank = petsc::rank_on_node(PETSC_COMM_WORLD);
     std::optional<int> id;
     if (const std::optional<PetscBackend> petsc = petsc_backend(resource.kind)) {
       id = petsc_device_id(petsc->device);

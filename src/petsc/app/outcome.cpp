@@ -4,6 +4,8 @@
 #include <cstdio>
 #include <thread>
 
+#include "petsc/call.hpp"
+
 namespace sinter::app {
 namespace {
 
@@ -49,10 +51,7 @@ void abort_all(MPI_Comm comm, int rank, int size, const std::string& failure) {
 }  // namespace
 
 bool any_failed(MPI_Comm comm, const std::optional<std::string>& failure) {
-  int rank = 0;
-  int size = 0;
-  MPI_Comm_rank(comm, &rank);
-  MPI_Comm_size(comm, &size);
+  const int rank = petsc::rank_in(comm), size = petsc::size_of(comm);
   int lowest = failure ? rank : size;
   MPI_Request request = MPI_REQUEST_NULL;
   MPI_Iallreduce(MPI_IN_PLACE, &lowest, 1, MPI_INT, MPI_MIN, comm, &request);

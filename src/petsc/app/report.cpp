@@ -1,14 +1,13 @@
 #include "petsc/app/report.hpp"
 
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "runtime/files.hpp"
 #include "support/check.hpp"
 #include "support/suggest.hpp"
 
@@ -132,17 +131,9 @@ std::string ReportState::summary() const {
 }
 
 void ReportState::write(const std::filesystem::path& file) const {
-  // Renaming would replace a device, such as /dev/stdout, or a link.
-  const bool in_place = is_other(file);
-  const std::string target = in_place ? file : weakly_canonical(file);
-  const std::string draft = in_place ? target : fmt::format("{}.{}.part", target, getpid());
-  std::ofstream stream(draft, in_place ? std::ios::app : std::ios::out);
-  stream << values->dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
-  stream.close();
-  if (stream && (in_place || std::rename(draft.c_str(), target.c_str()) == 0)) return;
-  const std::string cause = std::strerror(errno);
-  if (!in_place) std::remove(draft.c_str());
-  fail("Cannot write the report '{}': {}.", file.string(), cause);
+  runtime::write_result(file, [&](const std::filesystem::path& draft) {
+    runtime::write_file(draft, values->dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+  });
 }
 
 void ReportState::verify(const std::vector<Expectation>& expectations) const {

@@ -105,6 +105,13 @@ std::vector<Setting> read_file(Setting naming, Settings& settings) {
   contents << stream.rdbuf();
   std::string text = contents.str();
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  for (std::size_t i = 0; i < text.size(); i++) {
+    // YAML counts a lone CR as the end of a line, and yaml-cpp does not.
+    if (text[i] == '\r' && text[i + 1] != '\n') text[i] = '\n';
+    // Text that was copied from a web page has no-break spaces in its indents and after its colons.
+    const bool blank_is_due = i == 0 || std::string_view(" \n:-,").find(text[i - 1]) != std::string_view::npos;
+    if (blank_is_due && text.compare(i, 2, "\xC2\xA0") == 0) text.replace(i, 2, " ");
+  }
 
   std::vector<Setting> maps;
   std::vector<Setting> found = is_plain(text, file) ? prefixed(read_plain(text, file)) : read_yaml(text, file, maps);

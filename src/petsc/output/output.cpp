@@ -2,15 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <iomanip>
 #include <numeric>
 #include <set>
 #include <sinter/output.hpp>
+#include <sstream>
 
 #include "petsc/mesh/sampler.hpp"
 #include "petsc/output/grid.hpp"
 #include "petsc/space/discretization.hpp"
+#include "runtime/files.hpp"
 #include "support/suggest.hpp"
 
 namespace sinter {
@@ -18,10 +19,6 @@ namespace petsc {
 namespace {
 
 std::string ending_of(const std::filesystem::path& path) { return lower_case(path.extension().string()); }
-
-std::filesystem::path partial_name(const std::filesystem::path& path) {
-  return fmt::format("{}.{}.partial", path.string(), getpid());
-}
 
 /// A rank's cells as a grid without fields, and which of each cell's lattice points first gave a point of the grid.
 struct Sampling {
@@ -112,18 +109,6 @@ void gather(MPI_Comm comm, MPI_Datatype type, std::vector<T>& values, int width)
   MPI_Type_free(&item);
 }
 
-void publish(const Grid& grid, const std::filesystem::path& path) {
-  const std::filesystem::path partial = partial_name(path);
-  try {
-    (ending_of(path) == ".vtu" ? write_vtu : write_vtkhdf)(grid, partial);
-    std::filesystem::rename(partial, path);
-  } catch (const std::exception& error) {
-    std::error_code ignored;
-    std::filesystem::remove(partial, ignored);
-    fail("cannot write {}: {}", path.string(), error.what());
-  }
-}
-
 }  // namespace
 
 void gather_rows(MPI_Comm comm, std::vector<double>& values, int width) { gather(comm, MPI_DOUBLE, values, width); }
@@ -135,7 +120,10 @@ void gather_and_write(MPI_Comm comm, Grid& grid, const std::filesystem::path& pa
   gather(comm, MPI_INT64_T, grid.connectivity, grid.cell_points);
   for (Grid::Field& field : grid.fields) gather(comm, MPI_DOUBLE, field.values, field.components);
   agree(comm, [&] {
-    if (rank_in(comm) == 0) publish(grid, path);
+    if (rank_in(comm) != 0) return;
+    runtime::write_result(path, [&](const std::filesystem::path& draft) {
+      (ending_of(path) == ".vtu" ? write_vtu : write_vtkhdf)(grid, draft);
+    });
   });
 }
 
@@ -148,10 +136,8 @@ Output::Output(MPI_Comm comm, std::filesystem::path path) : comm_(comm), path_(s
   petsc::agree(comm_, [&] {
     if (petsc::rank_in(comm_) != 0) return;
     check(!std::filesystem::is_directory(path_), "cannot write {}: it is a folder", path_.string());
-    const std::filesystem::path partial = petsc::partial_name(path_);
-    check(std::ofstream(partial).is_open(), "cannot write {}: its folder is missing or cannot be written",
-          path_.string());
-    std::filesystem::remove(partial);
+    check(access(weakly_canonical(absolute(path_)).parent_path().c_str(), W_OK | X_OK) == 0,
+          "cannot write {}: its folder is missing or cannot be written", path_.string());
   });
 }
 
@@ -197,17 +183,15 @@ void Output::write_step(const std::vector<NamedField>& fields, double time) {
   times_.push_back(time);
   petsc::agree(comm_, [&] {
     if (petsc::rank_in(comm_) != 0) return;
-    const std::filesystem::path list = path_.string() + ".series", partial = petsc::partial_name(list);
-    std::ofstream file(partial);
-    file << R"({"file-series-version": "1.0", "files": [)";
+    std::ostringstream list;
+    list << R"({"file-series-version": "1.0", "files": [)";
     for (std::size_t step = 0; step < times_.size(); step++) {
-      file << (step == 0 ? "\n" : ",\n") << R"(  {"name": )" << std::quoted(name(step))
+      list << (step == 0 ? "\n" : ",\n") << R"(  {"name": )" << std::quoted(name(step))
            << fmt::format(R"(, "time": {}}})", times_[step]);
     }
-    file << "\n]}\n";
-    file.close();
-    check(file.good(), "cannot write {}", list.string());
-    std::filesystem::rename(partial, list);
+    list << "\n]}\n";
+    runtime::write_result(path_.string() + ".series",
+                          [&](const std::filesystem::path& draft) { runtime::write_file(draft, list.str()); });
   });
 }
 
