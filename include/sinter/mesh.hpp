@@ -12,6 +12,9 @@ namespace sinter {
 /// hexahedra (-dm_plex_dim, -dm_plex_simplex, -dm_plex_box_faces, ...). Refinement keeps curved geometry, Gmsh's groups
 /// become labels, and -mesh_distort bends the result. The handle owns it. Collective.
 Handle<DM> mesh_from_options(MPI_Comm comm);
+/// Likewise, but before it takes the mesh's memory it throws if a Space of this degree would have too many unknowns.
+/// `components` may be `per_dimension`.
+Handle<DM> mesh_from_options(MPI_Comm comm, int degree, int components = 1);
 
 /// The cells or the faces of a group. A group is the name of a label, a number in "Cell Sets" or "Face Sets", or
 /// "boundary" for the whole boundary (unless a label has that name).

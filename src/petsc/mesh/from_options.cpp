@@ -9,8 +9,10 @@
 #include "petsc/call.hpp"
 #include "petsc/mesh/closure.hpp"
 #include "petsc/mesh/groups.hpp"
+#include "petsc/mesh/growth.hpp"
 #include "petsc/mesh/refine.hpp"
 #include "petsc/mesh/tetrahedra.hpp"
+#include "petsc/output/hdf5.hpp"
 #include "support/suggest.hpp"
 
 namespace sinter {
@@ -87,6 +89,7 @@ void name_groups(DM dm, const std::string& header) {
 Handle<DM> read_file(MPI_Comm comm, const std::string& path) {
   const std::string name = option("-dm_plex_name").value_or("");
   Handle<DM> dm;
+  const hdf5::Quiet quiet;
   call(PetscPushErrorHandler(PetscReturnErrorHandler, nullptr));
   const PetscErrorCode code =
       DMPlexCreateFromFile(comm, path.c_str(), name.empty() ? nullptr : name.c_str(), PETSC_TRUE, dm.out());
@@ -106,7 +109,7 @@ Handle<DM> read_file(MPI_Comm comm, const std::string& path) {
 }
 
 /// Sets `header` on all ranks, if it is a Gmsh file.
-Handle<DM> mesh_of_file(MPI_Comm comm, const std::string& path, std::string& header) {
+Handle<DM> mesh_of_file(MPI_Comm comm, const std::string& path, const Growth& growth, std::string& header) {
   const bool reads = rank_in(comm) == 0;
   const bool gmsh = lower_case(std::filesystem::path(path).extension().string()).starts_with(".msh");
   agree(comm, [&] {
@@ -133,6 +136,7 @@ Handle<DM> mesh_of_file(MPI_Comm comm, const std::string& path, std::string& hea
     if (reads && size_of(comm) > 1) read_file(PETSC_COMM_SELF, path);
   });
   Handle<DM> dm = read_file(comm, path);
+  growth.check_size(dm);
   call(DMSetFromOptions(dm));
   return dm;
 }
@@ -145,7 +149,19 @@ Handle<DM> generated_mesh(MPI_Comm comm) {
   return dm;
 }
 
-Handle<DM> box_mesh(MPI_Comm comm, bool simplex) {
+/// One of PETSc's other shapes, whose size shows only when it is made.
+Handle<DM> shaped_mesh(MPI_Comm comm, const Growth& growth) {
+  if (growth.any()) {
+    Overrides overrides;
+    for (const char* key : Growth::keys) {
+      if (option(key)) overrides.set(key, "0");
+    }
+    growth.check_size(generated_mesh(comm));
+  }
+  return generated_mesh(comm);
+}
+
+Handle<DM> box_mesh(MPI_Comm comm, bool simplex, const Growth& growth) {
   PetscInt dim = 3;
   call(PetscOptionsGetInt(nullptr, nullptr, "-dm_plex_dim", &dim, nullptr));
   check(dim >= 1 && dim <= 3, "-dm_plex_dim is {}; it must be 1, 2 or 3", dim);
@@ -158,15 +174,12 @@ Handle<DM> box_mesh(MPI_Comm comm, bool simplex) {
   PetscInt count = faces.size();
   call(PetscOptionsGetIntArray(nullptr, nullptr, "-dm_plex_box_faces", faces.data(), &count, nullptr));
   check(count == dim, "-dm_plex_box_faces has {} numbers, but -dm_plex_dim is {}", count, dim);
-  double entries = std::array{2, 8, 24}[dim - 1] * (simplex ? dim : 1);
+  double cells = simplex ? std::array{1, 2, 6}[dim - 1] : 1;
   for (PetscInt d = 0; d < dim; d++) {
     check(faces[d] >= 1, "-dm_plex_box_faces has {}; each count must be 1 or more", faces[d]);
-    entries *= static_cast<double>(faces[d]) + 1;
+    cells *= static_cast<double>(faces[d]);
   }
-  check(entries <= static_cast<double>(PETSC_INT_MAX),
-        "-dm_plex_box_faces asks for too many cells for PETSc's {}-bit indices on one rank: start coarser, and use "
-        "-dm_refine on more ranks",
-        8 * sizeof(PetscInt));
+  growth.check_size(cells, static_cast<int>(dim), simplex);
 
   std::array<DMBoundaryType, 3> boundaries{};
   count = boundaries.size();
@@ -199,15 +212,17 @@ Handle<DM> box_mesh(MPI_Comm comm, bool simplex) {
 }  // namespace
 }  // namespace petsc
 
-Handle<DM> mesh_from_options(MPI_Comm comm) {
+Handle<DM> mesh_from_options(MPI_Comm comm) { return mesh_from_options(comm, 0); }
+
+Handle<DM> mesh_from_options(MPI_Comm comm, int degree, int components) {
   using namespace petsc;  // NOLINT(google-build-using-namespace)
+  const Growth growth(comm, degree, components);
   PetscInt refinements = 0;
   PetscBool simplex = PETSC_FALSE;
   PetscReal distortion = 0;
   call(PetscOptionsGetInt(nullptr, nullptr, "-dm_refine", &refinements, nullptr));
   call(PetscOptionsGetBool(nullptr, nullptr, "-dm_plex_simplex", &simplex, nullptr));
   call(PetscOptionsGetReal(nullptr, nullptr, "-mesh_distort", &distortion, nullptr));
-  check(refinements >= 0, "-dm_refine is {}; it cannot be negative", refinements);
   check(distortion >= 0 && distortion <= 0.8, "-mesh_distort is {}; it must be from 0 to 0.8", distortion);
 
   const std::optional<std::string> path = option("-dm_plex_filename");
@@ -224,9 +239,9 @@ Handle<DM> mesh_from_options(MPI_Comm comm) {
     }
     overrides.set_default("-dm_plex_simplex", "0");
     if (path) {
-      dm = mesh_of_file(comm, *path, header);
+      dm = mesh_of_file(comm, *path, growth, header);
     } else {
-      dm = box ? box_mesh(comm, simplex) : generated_mesh(comm);
+      dm = box ? box_mesh(comm, simplex, growth) : shaped_mesh(comm, growth);
     }
   }
   dm = refine(std::move(dm), static_cast<int>(refinements));

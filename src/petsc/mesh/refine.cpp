@@ -134,18 +134,6 @@ void for_each_point(DM dm, const Visit& visit) {
 }  // namespace
 
 Handle<DM> refine(Handle<DM> dm, int times) {
-  if (times == 0) return dm;
-  PetscInt first = 0, last = 0;
-  call(DMPlexGetHeightStratum(dm, 0, &first, &last));
-  const ReferenceCell& reference = ReferenceCell::of(shape_of(dm));
-  const auto most = static_cast<double>(all_reduce(comm_of(dm), last - first, MPI_MAX));
-  const double cells = most * std::pow(2.0, reference.dim * static_cast<double>(times));
-  // DMPlex indexes its cones, which have up to about this many entries for each cell.
-  const double entries = std::array{2, 8, 24}[reference.dim - 1];
-  check(cells * entries <= static_cast<double>(PETSC_INT_MAX),
-        "-dm_refine {} would put {:.3g} cells on one rank, too many for PETSc's {}-bit indices: refine less or use "
-        "more ranks",
-        times, cells, 8 * sizeof(PetscInt));
   for (int i = 0; i < times; i++) dm = transformed(std::move(dm), nullptr, 0.5);
   return dm;
 }
