@@ -1,6 +1,7 @@
 #include "body.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <sinter/physics/integrands.hpp>
 #include <sinter/physics/solid.hpp>
 
@@ -57,7 +58,7 @@ sinter::SpaceOptions displacements(const Problem& problem, int dim, bool finite_
 }  // namespace
 
 Body::Body(const sinter::App& app, const Problem& problem)
-    : mesh(sinter::mesh_from_options(PETSC_COMM_WORLD)),
+    : mesh(sinter::mesh_from_options(PETSC_COMM_WORLD, problem.space.degree, sinter::per_dimension)),
       dim(dimension_of(mesh, app.options())),
       pieces(read_pieces(app, problem, mesh)),
       finite_strain(std::ranges::any_of(pieces, [](const Piece& piece) { return piece.material.finite_strain; })),
@@ -71,11 +72,13 @@ Body::Body(const sinter::App& app, const Problem& problem)
 
   for (const auto& [material, part] : pieces) {
     form.add(material.stress, part.group.region);
+    loads.emplace_back(part.forcing, part.group.region);
     if (!part.forcing.formulas.empty())
       form.add({physics::DeadLoad{}, problem.ramped(part.forcing, dim)}, part.group.region);
   }
   const auto add_on_faces = [&](const char* key, const Load& load, const sinter::Physics& term) {
     on_account_of(app.options(), key, [&] { return form.add(term, Region::faces(load.group)); });
+    loads.emplace_back(load.value, Region::faces(load.group));
   };
   for (const Load& load : problem.tractions)
     add_on_faces("bc_traction", load, {physics::DeadLoad{}, problem.ramped(load.value, dim)});
@@ -84,6 +87,17 @@ Body::Body(const sinter::App& app, const Problem& problem)
     add_on_faces("bc_pressure", load,
                  finite_strain ? sinter::Physics(physics::Pressure<true>{}, pressure)
                                : sinter::Physics(physics::Pressure<false>{}, pressure));
+  }
+}
+
+void Body::check_loads(const sinter::App& app, double time) const {
+  const sinter::Space scalar(app.context(), mesh, {.degree = settings.degree, .q_extra = settings.q_extra});
+  scalar.set_time(time);
+  for (const auto& [given, region] : loads) {
+    for (const sinter::Formula& formula : given.formulas) {
+      if (!std::isfinite(sinter::integrate(scalar, {physics::CoefficientChecks{}, {formula}}, nullptr, region)[0]))
+        app.options().reject(given.key, "the formula '" + formula.text() + "' is NaN or infinite in the mesh");
+    }
   }
 }
 

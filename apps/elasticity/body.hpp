@@ -19,6 +19,8 @@ class Body {
   Body(const sinter::App& app, const Problem& problem);
 
   [[nodiscard]] Totals totals() const;
+  /// Throws an Error that names a load's formula if that is not finite at this time.
+  void check_loads(const sinter::App& app, double time) const;
 
   sinter::Handle<DM> mesh;
   int dim;
@@ -29,6 +31,7 @@ class Body {
   sinter::Space space;
   sinter::Form form;
   sinter::Handle<Vec> u;
+  std::vector<std::pair<Given, sinter::Region>> loads;
 };
 
 }  // namespace elasticity

@@ -86,9 +86,10 @@ std::string Stepper::attempt(double load) {
   }
   PetscReal imbalance = 0;
   call(VecNorm(residual_, NORM_2, &imbalance));
-  if (!std::isfinite(imbalance))
-    throw sinter::Error(
-        "a traction, a pressure or the body force is NaN or infinite in the mesh, or a value overflows.");
+  if (!std::isfinite(imbalance)) {
+    body_.check_loads(app_, load);
+    throw sinter::Error("the forces overflow: a load, a displacement or a modulus is too large.");
+  }
   if (predicts_) {
     if (std::string failure = predict(); !failure.empty()) return failure;
     // The tolerance is relative to the imbalance before that first iteration.

@@ -26,7 +26,7 @@ class Run {
   Run(const sinter::App& app, const Problem& problem)
       : app_(app),
         problem_(problem),
-        space_(app.context(), sinter::mesh_from_options(PETSC_COMM_WORLD), problem.space),
+        space_(app.context(), sinter::mesh_from_options(PETSC_COMM_WORLD, problem.space.degree), problem.space),
         form_(space_),
         u_(space_.create_vector()),
         load_(space_.create_vector()) {
@@ -53,6 +53,7 @@ class Run {
     PetscReal size = 0;
     call(VecNorm(load_, NORM_1, &size));
     if (!std::isfinite(size)) name_formula_at_fault();
+    if (app.options().has("dm_plex_filename")) check_parts_are_held();
     if (floats()) remove_constants(pc, size);
     form_.attach(ksp_);
   }
@@ -70,9 +71,7 @@ class Run {
     app_.report().set("ksp_iterations", iterations);
     if (reason > 0) return true;
     app_.report().set("ksp_reason", KSPConvergedReasons[reason]);
-    app_.print(
-        "The solver failed. A body of the mesh with no Dirichlet or Robin condition makes the problem singular; "
-        "a negative reaction may need -ksp_type gmres.");
+    app_.print("The solver failed. A negative reaction may need -ksp_type gmres.");
     return false;
   }
 
@@ -129,6 +128,18 @@ class Run {
       }
     }
     throw sinter::Error("the load overflows: the coefficients or the Dirichlet values are too large");
+  }
+
+  /// On such a problem the solver would only stall.
+  void check_parts_are_held() const {
+    std::vector<sinter::Region> anchors;
+    for (const Part& part : parts_) {
+      if (part.reaction.formula.constant() != 0.0) anchors.push_back(part.region);
+    }
+    if (const std::string loose = sinter::free_part(space_, anchors); !loose.empty()) {
+      throw sinter::Error("the problem is singular on this mesh: " + loose +
+                          " has no Dirichlet or Robin condition and no reaction. Parts that touch must share nodes.");
+    }
   }
 
   /// Whether nothing fixes the constant in u.

@@ -62,5 +62,8 @@ std::vector<double> integrate(const Space& space, const Physics& integrand, ::Ve
 /// For a space of displacements: says in words how a body of the mesh can move rigidly in spite of the Dirichlet
 /// conditions. Empty if none can. Cells that share a vertex are one body. Collective.
 std::string free_motion(const Space& space);
+/// If the mesh is in several bodies, says in words where one is that has no Dirichlet condition and touches none of
+/// `anchors`. Empty otherwise. Collective.
+std::string free_part(const Space& space, const std::vector<Region>& anchors);
 
 }  // namespace sinter

@@ -140,9 +140,7 @@ test_bad_elasticity() {
   unsolved "$1" 'not held: it can turn about z\.' -dm_plex_filename "$wall" "${steel[@]}" -bc_clamp corner
   # A periodic body cannot turn.
   unsolved "$1" 'not held: it can move along x, move along y\.' -dm_plex_dim 2 -dm_plex_box_bd periodic,none "${steel[@]}"
-  # shellcheck disable=SC2016
-  printf '%s\n' '$MeshFormat' '2.2 0 8' '$EndMeshFormat' '$Nodes' 6 '1 0 0 0' '2 1 0 0' '3 0 1 0' '4 5 0 0' '5 6 0 0' '6 5 1 0' \
-    '$EndNodes' '$Elements' 3 '1 1 2 1 1 1 2' '2 2 2 1 1 1 2 3' '3 2 2 1 1 4 5 6' '$EndElements' >apart.msh
+  two_parts >apart.msh
   unsolved "$1" 'of its 2 separate parts, the one at \([56], ' -dm_plex_filename apart.msh "${steel[@]}" -bc_clamp 1
   unsolved "$1" "nu: Poisson's ratio must be" "${held[@]}" -E 1 -nu 0.5
   unsolved "$1" 'mooney-rivlin needs -mu_2' "${held[@]}" -model mooney-rivlin -mu_1 1 -nu 0.3
@@ -158,7 +156,7 @@ test_bad_elasticity() {
   unsolved "$1" 'plane: the mesh has three' "${held[@]}" "${steel[@]}" -plane stress
   unsolved "$1" 'bc_traction_5: expected 3 values, not 2' "${held[@]}" "${steel[@]}" -bc_traction 5 -bc_traction_5 1,2
   unsolved "$1" "'5' needs a value" "${held[@]}" "${steel[@]}" -bc_pressure 5
-  unsolved "$1" 'NaN or infinite' "${held[@]}" "${steel[@]}" -bc_pressure 5 -bc_pressure_5 'sqrt(y - 2)'
+  unsolved "$1" "bc_pressure_5: the formula 'sqrt\(y - 2\)' is NaN" "${held[@]}" "${steel[@]}" -bc_pressure 5 -bc_pressure_5 'sqrt(y - 2)'
   unsolved "$1" 'needs -bc_slip_5_components' "${held[@]}" "${steel[@]}" -bc_slip 5
   unsolved "$1" 'axis has no length' "${held[@]}" "${steel[@]}" -bc_clamp_6_rotate 0,0,0,1
   unsolved "$1" 'probe_a: that point is outside' "${held[@]}" "${steel[@]}" -probe a -probe_a 1.1,0,0

@@ -132,6 +132,11 @@ struct Body {
     for (int i = 0; i < 36; i++) gram[i / 6][i % 6] += row[i / 6] * row[i % 6];
   }
 
+  [[nodiscard]] std::string among(std::size_t count) const {
+    return fmt::format("of its {} separate parts, the one at ({:.6g}, {:.6g}, {:.6g})", count, place[0], place[1],
+                       place[2]);
+  }
+
   /// By elimination: a motion is free if it is, with some of those before it.
   [[nodiscard]] std::string free_motions(int dim) const {
     auto rest = gram;
@@ -151,6 +156,21 @@ struct Body {
     return text;
   }
 };
+
+/// The sums of all ranks' shares of the bodies.
+std::map<PetscInt, Body> joined(MPI_Comm comm, const std::map<PetscInt, Body>& own) {
+  std::string bytes;
+  for (const auto& [number, body] : own) bytes.append(reinterpret_cast<const char*>(&body), sizeof body);
+  bytes = all_gather(comm, bytes);
+  std::map<PetscInt, Body> bodies;
+  for (std::size_t at = 0; at < bytes.size(); at += sizeof(Body)) {
+    Body part;
+    std::memcpy(&part, &bytes[at], sizeof part);
+    Body& body = bodies.try_emplace(part.number, Body{part.number, part.place}).first->second;
+    for (int i = 0; i < 36; i++) body.gram[i / 6][i % 6] += part.gram[i / 6][i % 6];
+  }
+  return bodies;
+}
 
 std::map<PetscInt, Body> bodies_of(const Discretization& space) {
   const Mesh& mesh = *space.mesh;
@@ -172,18 +192,7 @@ std::map<PetscInt, Body> bodies_of(const Discretization& space) {
       }
     }
   }
-
-  std::string bytes;
-  for (const auto& [number, body] : bodies) bytes.append(reinterpret_cast<const char*>(&body), sizeof body);
-  bytes = all_gather(mesh.comm(), bytes);
-  bodies.clear();
-  for (std::size_t at = 0; at < bytes.size(); at += sizeof(Body)) {
-    Body part;
-    std::memcpy(&part, &bytes[at], sizeof part);
-    Body& body = bodies.try_emplace(part.number, Body{part.number, part.place}).first->second;
-    for (int i = 0; i < 36; i++) body.gram[i / 6][i % 6] += part.gram[i / 6][i % 6];
-  }
-  return bodies;
+  return joined(mesh.comm(), bodies);
 }
 
 }  // namespace
@@ -226,8 +235,30 @@ std::string free_motion(const Space& space) {
     const std::string motions = body.free_motions(dim);
     if (motions.empty()) continue;
     if (bodies.size() == 1) return "it can " + motions;
-    return fmt::format("of its {} separate parts, the one at ({:.6g}, {:.6g}, {:.6g}) can {}", bodies.size(),
-                       body.place[0], body.place[1], body.place[2], motions);
+    return body.among(bodies.size()) + " can " + motions;
+  }
+  return "";
+}
+
+std::string free_part(const Space& space, const std::vector<Region>& anchors) {
+  petsc::Discretization& on = *space.discretization();
+  std::vector<bool> anchored(on.numbering.size);
+  for (const Region& region : anchors) {
+    for (const petsc::Patch& patch : on.patches(region)) {
+      for (const std::int32_t offset : patch.local.restriction->offsets) anchored[offset] = true;
+    }
+  }
+  const petsc::Vertices vertices(*on.mesh);
+  std::map<PetscInt, petsc::Body> bodies;
+  for (PetscInt point = 0; point < vertices.end(); point++) {
+    if (!vertices.has(point)) continue;
+    const PetscInt number = vertices.body[point];
+    petsc::Body& body = bodies.try_emplace(number, petsc::Body{number, vertices.low[point]}).first->second;
+    if (on.constraints.value(point, 0) != nullptr || anchored[on.numbering.offsets[point]]) body.gram[0][0] = 1;
+  }
+  bodies = petsc::joined(on.mesh->comm(), bodies);
+  for (const auto& [number, body] : bodies) {
+    if (bodies.size() > 1 && body.gram[0][0] == 0) return body.among(bodies.size());
   }
   return "";
 }
