@@ -13,7 +13,7 @@ namespace {
 
 using codegen::Binding;
 
-constexpr int longest_run = 64;
+constexpr int longest_run = spec::Points::Runs::longest;
 
 std::uint64_t word(const void* address) { return reinterpret_cast<std::uintptr_t>(address); }
 
@@ -71,7 +71,10 @@ Launch::Launch(Engine& engine, const spec::Operator& op, const codegen::KernelPl
     if (pointers_[i].kind == Binding::Kind::function)
       words_[1 + i] = std::bit_cast<std::uint64_t>(std::get<spec::QFunction>(op.function).pointer);
   }
-  if (op.points) {
+  if (op.points && op.points->runs) {
+    items = op.points->runs->count;
+    words_[1] = word(held_.emplace_back(op.points->runs->entries).get());
+  } else if (op.points) {
     // One thread adds all of a cell's points in order only if they are one run.
     const bool whole = engine.resource.deterministic && plan.schedule != codegen::KernelPlan::Schedule::lanes;
     auto runs =

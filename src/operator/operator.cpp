@@ -1,7 +1,9 @@
 #include "operator/operator.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <numeric>
 #include <optional>
 
 #include "operator/launch.hpp"
@@ -19,6 +21,25 @@ bool is_reference(const Context& context) { return context.engine().resource.kin
 
 int storage_block(const Context& context, int points) {
   return is_reference(context) ? 1 : codegen::storage_block(context.engine().device().limits(), points);
+}
+
+/// The same operator with the points of its runs in its restriction, where the reference evaluator looks for them.
+spec::Operator without_runs(const Context& context, spec::Operator op) {
+  if (!op.points || !op.points->runs) return op;
+  std::vector<std::array<std::int32_t, 3>> runs(op.points->runs->count);
+  if (!runs.empty()) {
+    context.engine().device().copy(runs.data(), op.points->runs->entries.get(), std::span(runs).size_bytes(),
+                                   runtime::Copy::to_host);
+  }
+  std::ranges::sort(runs);
+  spec::Restriction points = *op.points->restriction;
+  for (const auto& [cell, first, count] : runs) {
+    points.starts[cell + 1] += count;
+    for (int i = 0; i < count; i++) points.offsets.push_back(first + i);
+  }
+  std::partial_sum(points.starts.begin(), points.starts.end(), points.starts.begin());
+  op.points = {std::make_shared<const spec::Restriction>(std::move(points)), op.points->array};
+  return op;
 }
 
 /// The largest size that the active fields ask of their vector; nothing if there is none.
@@ -164,7 +185,7 @@ struct Operator::State {
     }
     if (current->out_size) arrays.out = host(Binding::Kind::writes, codegen::out_array);
     arrays.data = address({Binding::Kind::data}, Memory::host);
-    reference::run(spec, action, arrays, matrix_block());
+    reference::run(without_runs(context, spec), action, arrays, matrix_block());
   }
 };
 

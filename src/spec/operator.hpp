@@ -83,6 +83,15 @@ struct WeakForm {
 struct Points {
   std::shared_ptr<const Restriction> restriction;
   int array = 0;
+
+  /// Points that a kernel has grouped: [count][cell, first point, points] in the backend's memory, the longest first.
+  struct Runs {
+    static constexpr int longest = 64;
+    std::shared_ptr<const std::int32_t> entries;
+    std::int64_t count = 0;
+  };
+  /// They stand for the restriction's starts, which are then zeros. Every field needs a basis.
+  std::optional<Runs> runs;
 };
 
 struct Operator {
