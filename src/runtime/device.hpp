@@ -1,6 +1,7 @@
 // Memory, streams and launches of one CPU or GPU. Knows no finite elements.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -64,19 +65,33 @@ class Device {
   virtual void concurrently(int count, const std::function<void(int)>& queue) {
     for (int i = 0; i < count; i++) queue(i);
   }
+
+  /// The most bytes that its Buffers have held at once.
+  [[nodiscard]] std::size_t peak_bytes() const { return peak_; }
+
+ private:
+  friend class Buffer;
+  std::size_t held_ = 0, peak_ = 0;
 };
 
 /// Owns a device's memory, and must not outlive the device.
 class Buffer {
  public:
   Buffer() = default;
-  Buffer(Device& device, std::size_t bytes) : memory_(bytes == 0 ? nullptr : device.allocate(bytes), {&device}) {}
+  Buffer(Device& device, std::size_t bytes) : memory_(bytes == 0 ? nullptr : device.allocate(bytes), {&device, bytes}) {
+    device.held_ += bytes;
+    device.peak_ = std::max(device.peak_, device.held_);
+  }
   [[nodiscard]] void* get() const { return memory_.get(); }
 
  private:
   struct Release {
     Device* device;
-    void operator()(void* memory) const { device->release(memory); }
+    std::size_t bytes;
+    void operator()(void* memory) const {
+      device->held_ -= bytes;
+      device->release(memory);
+    }
   };
   std::unique_ptr<void, Release> memory_{nullptr, Release{}};
 };
