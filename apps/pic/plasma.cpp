@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numbers>
 
 namespace pic {
 namespace {
@@ -47,30 +46,6 @@ std::vector<sinter::Wall> read_walls(const sinter::Options& options) {
   return walls;
 }
 
-/// The digits of a number in some base, mirrored about the point.
-double radical_inverse(std::int64_t number, int base) {
-  double sum = 0, unit = 1;
-  for (; number > 0; number /= base) {
-    unit /= base;
-    sum += static_cast<double>(number % base) * unit;
-  }
-  return sum;
-}
-
-/// The inverse of the standard normal distribution function.
-double normal_quantile(double share) {
-  const double tail = std::min(share, 1 - share);
-  // Halley's method, from the leading terms for a small tail.
-  const double log = -2 * std::log(2 * tail);
-  double x = -std::sqrt(log - std::log(1 + log));
-  for (int i = 0; i < 3; i++) {
-    const double step =
-        (std::erfc(-x / std::numbers::sqrt2) / 2 - tail) * std::sqrt(2 * std::numbers::pi) * std::exp(x * x / 2);
-    x -= step / (1 + x * step / 2);
-  }
-  return share < 0.5 ? x : -x;
-}
-
 }  // namespace
 
 Problem::Problem(const sinter::Options& options)
@@ -110,36 +85,14 @@ Problem::Problem(const sinter::Options& options)
 }
 
 double seed(const sinter::Options& options, const Species& species, sinter::Particles& particles) {
-  particles.fill(species.points_per_cell);
-  const std::vector<std::int64_t> ids = particles.ids();
-  const std::vector<double> x = particles.get("position");
-  std::vector<double> weights = particles.get("weight"), velocities(3 * ids.size());
-  // The largest density, and whether any is bad.
-  std::array<double, 2> found{};
-  for (std::size_t i = 0; i < ids.size(); i++) {
-    const std::size_t dim = x.size() / ids.size();
-    std::array<double, 4> at{};
-    std::copy_n(&x[i * dim], dim, at.begin());
-    const double density = species.density(at);
-    found = {std::max(found[0], density), std::isfinite(density) && density >= 0 ? found[1] : 1};
-    weights[i] *= density;
-    std::ranges::copy(species.drift, &velocities[3 * i]);
-    if (species.thermal_speed == 0) continue;
-    // Each cell has one particle in each of as many equal shares of the distribution along x. The positions have taken
-    // the bases 2, 3 and 5.
-    const std::int64_t cell = ids[i] / species.points_per_cell, place = ids[i] % species.points_per_cell;
-    const std::array shares{(static_cast<double>(place) + radical_inverse(cell + 1, 2)) / species.points_per_cell,
-                            radical_inverse(ids[i] + 1, 7), radical_inverse(ids[i] + 1, 11)};
-    for (std::size_t d = 0; d < 3; d++) velocities[3 * i + d] += species.thermal_speed * normal_quantile(shares[d]);
+  std::string key = "points_per_cell";
+  try {
+    particles.fill(species.points_per_cell);
+    key = "density";
+    return particles.distribute({species.density, species.thermal_speed, species.drift});
+  } catch (const sinter::Error& error) {
+    options.reject("species_" + species.name + "_" + key, error.what());
   }
-  MPI_Allreduce(MPI_IN_PLACE, found.data(), 2, MPI_DOUBLE, MPI_MAX, PETSC_COMM_WORLD);
-  if (found[1] > 0) {
-    options.reject("species_" + species.name + "_density",
-                   "the formula '" + species.density.text() + "' is negative, NaN or infinite in the mesh");
-  }
-  particles.set("weight", weights);
-  particles.set("velocity", velocities);
-  return found[0];
 }
 
 }  // namespace pic

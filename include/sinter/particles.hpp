@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <sinter/formula.hpp>
 #include <sinter/space.hpp>
 #include <span>
 #include <string>
@@ -40,6 +41,15 @@ struct ParticleOptions {
   bool drop_outside = false;
 };
 
+/// A gas whose velocities are normally distributed.
+struct Maxwellian {
+  /// A formula in x, y and z; t is 0.
+  Formula density = 1.0;
+  /// The standard deviation of each component of velocity, and the mean.
+  double thermal_speed = 0;
+  std::array<double, 3> drift{};
+};
+
 /// One step of Boris's method.
 struct Push {
   double charge_over_mass = 1;
@@ -51,6 +61,7 @@ struct Push {
 /// Particles in the backend's memory, each on the rank that owns its cell. A rank's particles are grouped by cell, so
 /// their order changes whenever some are added or moved. Arrays are the caller's, on the host, and hold this rank's
 /// particles as [particle][component]. Copies share everything. Members are collective unless they say otherwise.
+/// `add` and `fill` refuse to give a rank more than 2^31 - 1 particles, before they take memory or change any.
 ///
 /// A `space` argument is any scalar space on the same DM and context, and a Vec is one of its global vectors.
 class Particles {
@@ -67,6 +78,10 @@ class Particles {
   /// after another. Neither depends on the number of ranks. A field "weight" gets each one's share of its cell's
   /// volume, and the others are zero.
   void fill(int per_cell);
+  /// After `fill`, multiplies each "weight" (1) by the density and sets each "velocity" (3), for a quiet start that
+  /// does not depend on the number of ranks. Returns the largest density at a particle, and throws an Error if one is
+  /// negative or not finite.
+  double distribute(const Maxwellian& gas);
   /// A new DMSwarm of type DMSWARM_PIC with a copy of everything, whose cell DM is a clone of the mesh.
   [[nodiscard]] Handle<DM> to_swarm() const;
 

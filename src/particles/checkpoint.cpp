@@ -46,6 +46,8 @@ std::vector<T> read_table(hid_t file, const std::string& name, hid_t type, hsize
   std::array<hsize_t, 2> sizes{};
   intact(H5Sget_simple_extent_ndims(space) == 2 ? H5Sget_simple_extent_dims(space, sizes.data(), nullptr) : -1);
   check(sizes[1] == width, "its '{}' has {} components, not {}", name, sizes[1], width);
+  check(sizes[0] <= petsc::max_index * parts, "its '{}' has {} rows, and a rank takes at most {}", name, sizes[0],
+        petsc::max_index);
   const std::array<hsize_t, 2> first{sizes[0] * part / parts, 0},
       count{sizes[0] * (part + 1) / parts - first[0], width};
   std::vector<T> values(count[0] * width);
@@ -145,6 +147,7 @@ void replace_file(const std::filesystem::path& path, const std::vector<char>& by
 void Checkpoint::save(const std::filesystem::path& path) const {
   MPI_Comm comm = first_cloud(*this).mesh.comm();
   const std::int64_t mesh = first_cloud(*this).atlas.fingerprint();
+  for (const auto& [name, set] : particles) particles::check_gathered(*set.cloud(), path);
   std::map<std::string, std::vector<std::vector<double>>> gathered;
   for (const auto& [name, set] : particles) {
     const Cloud& cloud = *set.cloud();

@@ -34,6 +34,11 @@ void check_name(const std::string& name) {
         "the name '{}' must be of letters, digits and underscores", name);
 }
 
+void check_gathered(const Cloud& cloud, const std::filesystem::path& path) {
+  check(cloud.count <= petsc::max_index, "cannot write {}: a file takes {} particles of a set, not {}", path.string(),
+        petsc::max_index, cloud.count);
+}
+
 Cloud::Cloud(std::shared_ptr<petsc::Discretization> on, const ParticleOptions& options)
     : home(std::move(on)),
       context(home->context),
@@ -43,6 +48,7 @@ Cloud::Cloud(std::shared_ptr<petsc::Discretization> on, const ParticleOptions& o
       cell(context),
       starts(context),
       drop_outside_(options.drop_outside),
+      lanes_(context.on_device() ? 0 : context.engine().device().limits().lanes),
       slot_(context),
       spare_cell_(context),
       counters_(context),
@@ -67,7 +73,7 @@ Cloud::Cloud(std::shared_ptr<petsc::Discretization> on, const ParticleOptions& o
   locate_ = &launcher.kernel("move", fmt::format("Move<{}>", atlas.type()));
   counters_.reserve(2);
   starts.reserve(atlas.data().cells + 1);
-  scan_work_.reserve(atlas.data().cells / (SortData::chunk - 1) + SortData::chunk);
+  scan_work_.reserve(Launcher::scan_work(atlas.data().cells + 1));
   group(0);
 }
 
@@ -105,8 +111,18 @@ const Expansion& Cloud::expansion(const petsc::Discretization& space) {
   return made;
 }
 
+void Cloud::check_room(std::int64_t wanted) {
+  check(wanted <= petsc::max_index, "{} particles are too many for one rank, which takes {}: use more ranks", wanted,
+        petsc::max_index);
+}
+
+void Cloud::check_kinetic(const char* purpose) {
+  check(column("velocity").width == 3 && column("weight").width == 1,
+        "{} needs a 'velocity' of 3 components and a 'weight' of one", purpose);
+}
+
 void Cloud::grow(std::int64_t added) {
-  check(size + added <= petsc::max_index, "{} particles are too many for one rank: use more ranks", size + added);
+  check_room(size + added);
   for (Column& each : columns) each.values.reserve((size + added) * each.width, size * each.width);
   cell.reserve(size + added, size);
   slot_.reserve(size + added);
@@ -147,40 +163,9 @@ void Cloud::add(std::int64_t added, const std::vector<std::span<const double>>& 
     if (values[c].empty()) columns[c].values.zero(first * columns[c].width, added * columns[c].width);
     columns[c].values.put(first * columns[c].width, values[c]);
   }
+  per_cell_ = -1;
   cell.put(first, std::vector<int>(added, Away::stray));
   launcher.run(*locate_, added, move_data(first, 0));
-  settle();
-}
-
-void Cloud::fill(int per_cell) {
-  check(per_cell >= 0, "a cell cannot have {} particles", per_cell);
-  runtime::Kernel& kernel = launcher.kernel("transfer", fmt::format("Fill<{}>", atlas.type()));
-  const Array<long long> numbers(context, atlas.cell_numbers());
-  const int dim = mesh.space_dim;
-  const Shape shape = mesh.reference.shape;
-  const Quadrature exact = sinter::expand(lagrange(shape, 1, quadrature(shape, (dim * mesh.degree + 2) / 2))).rule;
-  std::vector<double> rule;
-  for (std::size_t q = 0; q < exact.weights.size(); q++) {
-    rule.insert(rule.end(), &exact.points[q * dim], &exact.points[q * dim] + dim);
-    rule.push_back(exact.weights[q]);
-  }
-  const Array<double> points(context, rule);
-  size = count = 0;
-  group(0);
-  try {
-    petsc::agree(mesh.comm(), [&] { grow(atlas.data().cells * per_cell); });
-  } catch (const Error&) {
-    size = 0;
-    throw;
-  }
-  for (Column& each : columns) each.values.zero(0, size * each.width);
-  const Column* weight = find("weight");
-  launcher.run(kernel, atlas.data().cells,
-               FillData{atlas.data(), per_cell, numbers.data(), points.data(), std::ssize(exact.weights),
-                        reinterpret_cast<long long*>(columns[id].values.data()), cell.data(),
-                        columns[position].values.data(), columns[reference].values.data(),
-                        weight != nullptr && weight->width == 1 ? weight->values.data() : nullptr});
-  counters_.zero(0, 2);
   settle();
 }
 
@@ -291,30 +276,25 @@ void Cloud::take_in(const std::vector<double>& rows, int round) {
   launcher.run(*locate_, added, move_data(first, round));
 }
 
-void Cloud::scan(int* entries, std::int64_t length, int* work) {
-  const std::int64_t chunks = (length + SortData::chunk - 1) / SortData::chunk;
-  if (chunks > 1) {
-    launcher.run(chunks, {.kind = Kind::total, .size = length, .starts = entries, .other = work});
-    scan(work, chunks, work + chunks);
-  }
-  launcher.run(chunks, {.kind = Kind::scan, .size = length, .starts = entries, .other = chunks > 1 ? work : nullptr});
-}
-
 void Cloud::group(std::int64_t remaining) {
   starts.zero(0, atlas.data().cells + 1);
   SortData job{Kind::count, 0, cell.data(), slot_.data(), starts.data(), spare_cell_.reserve(remaining)};
   launcher.run(size, job);
-  scan(starts.data(), atlas.data().cells + 1, scan_work_.data());
+  launcher.scan(starts.data(), atlas.data().cells + 1, scan_work_.data());
   job.kind = Kind::place;
   launcher.run(size, job);
-  std::swap(cell, spare_cell_);
-  job.kind = Kind::scatter;
+  // Each place fetches its particle, so that memory is written in order and in whole lines.
+  std::swap(job.slot, job.other);
+  job.kind = Kind::pick;
+  launcher.run(remaining, job);
+  std::swap(cell, slot_);
+  job.kind = Kind::gather;
   for (Column& each : columns) {
     Array<double>& spare = spares_.at(each.width);
     job.size = each.width;
     job.in = each.values.data();
     job.out = spare.reserve(remaining * each.width);
-    launcher.run(size, job);
+    launcher.run(remaining, job);
     std::swap(each.values, spare);
   }
   size = remaining;
@@ -329,17 +309,20 @@ const Expansion& Cloud::expand(petsc::Discretization& space, ::Vec u) {
 }
 
 double Cloud::push(petsc::Discretization& space, ::Vec potential, const Push& step) {
-  check(column("velocity").width == 3 && column("weight").width == 1,
-        "a push needs a 'velocity' of 3 components and a 'weight' of one");
-  runtime::Kernel& kernel =
-      launcher.kernel("move", fmt::format("Move<{}, {}>", atlas.type(), expand(space, potential).type));
+  check_kinetic("a push");
+  const std::string types = atlas.type() + ", " + expand(space, potential).type;
+  runtime::Kernel& kernel = lanes_ > 0 ? launcher.kernel("lanes", fmt::format("PushInLanes<{}, {}>", types, lanes_))
+                                       : launcher.kernel("move", fmt::format("Move<{}>", types));
   MoveData data = move_data(0, 0);
+  data.starts = starts.data();
   data.weight = column("weight").values.data();
   data.potential = modes_.data();
   data.half_kick = step.charge_over_mass * step.kick / 2;
   for (int d = 0; d < 3; d++) data.turn[d] = data.half_kick * step.magnetic_field[d];
+  const double turn_squared = std::inner_product(data.turn, data.turn + 3, data.turn, 0.0);
+  data.turn_scale = turn_squared > 0 ? 2 / (1 + turn_squared) : 0;
   data.drift = step.drift;
-  double energy = launcher.run(kernel, size, data, true);
+  double energy = launcher.run(kernel, lanes_ > 0 ? atlas.data().cells : size, data, true);
   MPI_Allreduce(MPI_IN_PLACE, &energy, 1, MPI_DOUBLE, MPI_SUM, mesh.comm());
   if (step.drift != 0) settle();
   return energy;
@@ -356,12 +339,14 @@ void Cloud::interpolate(petsc::Discretization& space, ::Vec u, Column& to, int c
 
 void Cloud::deposit(petsc::Discretization& space, ::Vec f, Column& from, int component) {
   const Expansion& modes = expansion(space);
-  runtime::Kernel& kernel = launcher.kernel("transfer", fmt::format("Deposit<{}>", modes.type));
+  runtime::Kernel& kernel = lanes_ > 0
+                                ? launcher.kernel("lanes", fmt::format("DepositInLanes<{}, {}>", modes.type, lanes_))
+                                : launcher.kernel("transfer", fmt::format("Deposit<{}>", modes.type));
   space.local_out.zero();
   if (size > 0) {
-    const std::int64_t run = context.on_device() ? 32 : 1024;
+    constexpr std::int64_t run = 32;
     modes_.zero(0, modes.size);
-    launcher.run(kernel, (size + run - 1) / run,
+    launcher.run(kernel, lanes_ > 0 ? atlas.data().cells : (size + run - 1) / run,
                  TransferData{atlas.data(), size, run, cell.data(), starts.data(), columns[reference].values.data(),
                               modes_.data(), from.values.data() + component, from.width, 0});
     modes.add_to_nodes(launcher, modes_.data(), work_.data(), space.local_out.update(Memory::device));

@@ -42,6 +42,7 @@ class Cloud {
   /// Adds particles from one array a column; an empty one is zeros.
   void add(std::int64_t added, const std::vector<std::span<const double>>& values);
   void fill(int per_cell);
+  double distribute(const Maxwellian& gas);
   /// After the positions were changed.
   void locate();
   double push(petsc::Discretization& space, ::Vec potential, const Push& step);
@@ -55,6 +56,9 @@ class Cloud {
     std::vector<PetscSFNode> ranks;
   };
 
+  static void check_room(std::int64_t wanted);
+  /// Throws unless there are the fields "velocity" and "weight".
+  void check_kinetic(const char* purpose);
   /// Makes room for more particles, whose entries are then unspecified.
   void grow(std::int64_t added);
   /// Also resets the counters.
@@ -65,11 +69,14 @@ class Cloud {
   Parcel address(std::vector<double> rows, bool follow_links, std::int64_t& outside, std::string& example) const;
   void take_in(const std::vector<double>& rows, int round);
   void group(std::int64_t remaining);
-  void scan(int* entries, std::int64_t length, int* work);
   const Expansion& expand(petsc::Discretization& space, ::Vec u);
 
   bool drop_outside_;
   int row_width_ = 1;
+  /// Of the last `fill`, or -1 if the ids are not its own.
+  int per_cell_ = -1;
+  /// Of a CPU, or 0 on a device.
+  int lanes_;
   runtime::Kernel* locate_ = nullptr;
   Array<int> slot_, spare_cell_, counters_, scan_work_;
   /// One for each width of a column, which takes the sorted copy and then changes places with it.
@@ -77,6 +84,9 @@ class Cloud {
   Array<double> modes_, work_;
   std::map<std::shared_ptr<const spec::Restriction>, Expansion> expansions_;
 };
+
+/// Throws if the particles are too many for rank 0 to gather and write to a file.
+void check_gathered(const Cloud& cloud, const std::filesystem::path& path);
 
 /// Throws unless a name is of letters, digits and underscores.
 void check_name(const std::string& name);

@@ -46,9 +46,9 @@ class Array {
   void put(std::int64_t first, std::span<const T> values) {
     if (!values.empty()) device_->copy(data() + first, values.data(), values.size_bytes(), runtime::Copy::to_device);
   }
-  [[nodiscard]] std::vector<T> get(std::int64_t count) const {
+  [[nodiscard]] std::vector<T> get(std::int64_t count, std::int64_t first = 0) const {
     std::vector<T> values(count);
-    if (count > 0) device_->copy(values.data(), data(), count * sizeof(T), runtime::Copy::to_host);
+    if (count > 0) device_->copy(values.data(), data() + first, count * sizeof(T), runtime::Copy::to_host);
     return values;
   }
 
@@ -58,12 +58,12 @@ class Array {
   std::int64_t capacity_ = 0;
 };
 
-/// The kernel of a job, which a header of jit/sinter/particles defines.
-inline runtime::Source job_source(const std::string& header, const std::string& job) {
+/// The kernel of a job, which a header of jit/sinter/particles defines. It may name types of the `preamble`.
+inline runtime::Source job_source(const std::string& header, const std::string& job, const std::string& preamble = {}) {
   return {
-      fmt::format("#include <sinter/particles/{}.hpp>\nusing namespace sinter::particles;\nusing Job = {};\n"
+      fmt::format("#include <sinter/particles/{}.hpp>\nusing namespace sinter::particles;\n{}using Job = {};\n"
                   "#include <sinter/particles/kernel.hpp>\n",
-                  header, job)};
+                  header, preamble, job)};
 }
 
 class Launcher {
@@ -74,11 +74,11 @@ class Launcher {
   }
 
   /// Collective.
-  runtime::Kernel& kernel(const std::string& header, const std::string& job) {
-    runtime::Kernel*& known = kernels_[job];
+  runtime::Kernel& kernel(const std::string& header, const std::string& job, const std::string& preamble = {}) {
+    runtime::Kernel*& known = kernels_[preamble + job];
     if (known != nullptr) return *known;
     runtime::Kernel* made = nullptr;
-    petsc::one_a_node_first(comm_, [&] { made = &context_.engine().kernel(job_source(header, job)); });
+    petsc::one_a_node_first(comm_, [&] { made = &context_.engine().kernel(job_source(header, job, preamble)); });
     return *(known = made);
   }
 
@@ -105,6 +105,18 @@ class Launcher {
   double run(std::int64_t count, const SortData& data) {
     return run(*sort_, count, data, data.kind == SortData::Kind::sum);
   }
+
+  /// Replaces each entry by the sum of those before it. `work` has `scan_work(length)` entries.
+  void scan(int* entries, std::int64_t length, int* work) {
+    using Kind = SortData::Kind;
+    const std::int64_t chunks = (length + SortData::chunk - 1) / SortData::chunk;
+    if (chunks > 1) {
+      run(chunks, {.kind = Kind::total, .size = length, .starts = entries, .other = work});
+      scan(work, chunks, work + chunks);
+    }
+    run(chunks, {.kind = Kind::scan, .size = length, .starts = entries, .other = chunks > 1 ? work : nullptr});
+  }
+  static std::int64_t scan_work(std::int64_t length) { return length / (SortData::chunk - 1) + SortData::chunk; }
 
  private:
   Context context_;

@@ -77,6 +77,8 @@ void Particles::add(DM swarm) {
 
 void Particles::fill(int per_cell) { cloud_->fill(per_cell); }
 
+double Particles::distribute(const Maxwellian& gas) { return cloud_->distribute(gas); }
+
 Handle<DM> Particles::to_swarm() const {
   const Cloud& cloud = *cloud_;
   Handle<DM> swarm, mesh;
@@ -170,6 +172,7 @@ double Particles::push(const Space& space, ::Vec potential, const Push& step) {
 
 void Particles::write(const std::filesystem::path& path) const {
   const Output checked(cloud_->mesh.comm(), path);
+  particles::check_gathered(*cloud_, path);
   constexpr std::uint8_t vtk_vertex = 1;
   const std::size_t dim = cloud_->mesh.space_dim;
   petsc::Grid grid{vtk_vertex, 1, std::vector<double>(3 * cloud_->size), std::vector<std::int64_t>(cloud_->size)};

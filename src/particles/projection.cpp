@@ -31,10 +31,16 @@ class ProjectionState {
         space_(space),
         shell_(std::make_shared<petsc::Shell>(space->context,
                                               std::shared_ptr<const petsc::Layout>(space, &space->layout()))),
+        cut_(&cloud_->launcher.kernel("runs", "Cut")),
+        tallies_(cloud_->context),
         matrix_(petsc::Shell::create_matrix(shell_)),
         load_(space->layout().create_vector()) {
     check(space->options.dirichlet.empty(), "a projection needs a space with no Dirichlet conditions");
     (void)cloud_->expansion(*space);
+    const std::span<petsc::Patch> patches = space_->patches(Region::cells());
+    petsc::agree(cloud_->mesh.comm(), [&] {
+      for (petsc::Patch& patch : patches) add_part(patch, patches.size() > 1);
+    });
     update();
     PC pc = nullptr;
     call(KSPCreate(cloud_->mesh.comm(), ksp_.out()));
@@ -64,75 +70,107 @@ class ProjectionState {
   }
 
  private:
-  void update() {
+  /// What the operators of the inner or of the outer cells read.
+  struct Part {
+    /// The particles' numbers for its cells.
+    Array<int> cells;
+    std::shared_ptr<const spec::Restriction> nodes;
+    std::shared_ptr<const Basis> basis;
+    std::shared_ptr<Vector> penalties;
+    Composite* operators;
+  };
+
+  void add_part(petsc::Patch& patch, bool split) {
+    using spec::Eval;
+    const int dim = cloud_->mesh.space_dim, degree = space_->options.degree;
+    std::vector<int> cells;
+    for (int cell = 0; cell < cloud_->atlas.data().cells; cell++) {
+      if (!split || space_->numbering.outer[cell] == patch.outer) cells.push_back(cell);
+    }
+    const Part& part = parts_.emplace_back(
+        Part{{cloud_->context, cells},
+             space_->active(patch).restriction,
+             std::make_shared<const Basis>(lagrange(patch.shape, degree, quadrature(patch.shape, degree + 1))),
+             std::make_shared<Vector>(cloud_->context, std::ssize(cells)),
+             &operators_[patch.outer ? 1 : 0]});
+    const auto by_cell =
+        std::make_shared<const spec::Restriction>(spec::Restriction{.kind = spec::Restriction::Kind::strided,
+                                                                    .cells = part.nodes->cells,
+                                                                    .nodes = part.basis->cell_points(),
+                                                                    .size = part.nodes->cells,
+                                                                    .strides = {0, 0, 1}});
+    const spec::Field gradient{"grad u", Eval::gradient, part.nodes, part.basis};
+    const spec::Operator penalty{
+        "penalty of a projection",
+        {gradient, {"weight", Eval::weight, nullptr, part.basis}, {"strength", Eval::none, by_cell, nullptr, 0}},
+        {gradient},
+        penalty_function(dim)};
+    part.operators->parts.push_back(std::make_shared<Operator>(cloud_->context, penalty, std::vector{part.penalties}));
+  }
+
+  /// Also sets the penalties. Only the number of runs comes to the host.
+  spec::Points::Runs cut_into_runs(const Part& part) {
+    constexpr int longest = spec::Points::Runs::longest, length = longest + 1;
     const int dim = cloud_->mesh.space_dim;
-    const std::span<petsc::Patch> patches = space_->patches(Region::cells());
+    const double volume = is_tensor(cloud_->mesh.reference.shape) ? 1 << dim : (dim == 2 ? 1.0 / 2 : 1.0 / 6);
+    CutData job{.cells = part.cells.data(),
+                .starts = cloud_->starts.data(),
+                .longest = longest,
+                .tallies = tallies_.reserve(length + Launcher::scan_work(length)),
+                .enough = part.nodes->nodes,
+                .penalty = penalty_strength / volume,
+                .penalties = part.penalties->write(Memory::device)};
+    tallies_.zero(0, length);
+    cloud_->launcher.run(*cut_, part.nodes->cells, job);
+    cloud_->launcher.scan(job.tallies, length, job.tallies + length);
+    const std::int64_t count = tallies_.get(1, longest)[0];
+    const auto runs = std::make_shared<Array<int>>(cloud_->context);
+    job.runs = runs->reserve(3 * count);
+    cloud_->launcher.run(*cut_, part.nodes->cells, job);
+    return {{runs, job.runs}, count};
+  }
+
+  void update_mass(const Part& part, const std::shared_ptr<Vector>& at) {
+    spec::Restriction points{.kind = spec::Restriction::Kind::points,
+                             .cells = part.nodes->cells,
+                             .components = cloud_->mesh.space_dim,
+                             .size = at->size()};
+    points.starts.resize(points.cells + 1);
+    const spec::Field value{"u", spec::Eval::value, part.nodes, part.basis};
+    const spec::Operator mass{
+        "mass at particles",
+        {value},
+        {value},
+        spec::QFunction{sinter_fit_mass, fit_header, "sinter_fit_mass"},
+        spec::Points{std::make_shared<const spec::Restriction>(std::move(points)), 0, cut_into_runs(part)}};
+    if (auto& known = part.operators->parts; known.size() > 1) {
+      known.back()->update(mass, {at});
+    } else {
+      known.push_back(std::make_shared<Operator>(cloud_->context, mass, std::vector{at}));
+    }
+  }
+
+  void update() {
     petsc::agree(cloud_->mesh.comm(), [&] {
-      const std::vector<int> starts = cloud_->starts.get(cloud_->atlas.data().cells + 1);
       // The matrix may outlive the particles' next move, so it has coordinates of its own.
-      const auto at = std::make_shared<Vector>(cloud_->context, cloud_->size * dim);
+      const auto at = std::make_shared<Vector>(cloud_->context, cloud_->size * cloud_->mesh.space_dim);
       at->copy_from(Memory::device, cloud_->columns[Cloud::reference].values.data());
-      for (petsc::Patch& patch : patches) update_patch(patch, patches.size() > 1, starts, at);
+      for (const Part& part : parts_) update_mass(part, at);
     });
-    shell_->set_operators(parts_[0], parts_[1], true);
+    shell_->set_operators(operators_[0], operators_[1], true);
     shell_->touch(matrix_);
     version_ = cloud_->version;
     assembled_ = false;
   }
 
-  void update_patch(petsc::Patch& patch, bool split, const std::vector<int>& starts,
-                    const std::shared_ptr<Vector>& at) {
-    using spec::Eval;
-    using Kind = spec::Restriction::Kind;
-    const int dim = cloud_->mesh.space_dim, degree = space_->options.degree;
-    const auto nodes = space_->active(patch).restriction;
-    const auto basis =
-        std::make_shared<const Basis>(lagrange(patch.shape, degree, quadrature(patch.shape, degree + 1)));
-    const double volume = is_tensor(patch.shape) ? 1 << dim : (dim == 2 ? 1.0 / 2 : 1.0 / 6);
-
-    spec::Restriction points{.kind = Kind::points, .cells = nodes->cells, .components = dim, .size = at->size()};
-    points.starts = {0};
-    std::vector<double> strengths;
-    for (std::size_t cell = 0; cell + 1 < starts.size(); cell++) {
-      if (split && space_->numbering.outer[cell] != patch.outer) continue;
-      const int count = starts[cell + 1] - starts[cell];
-      points.starts.push_back(points.starts.back() + count);
-      for (int i = 0; split && i < count; i++) points.offsets.push_back(starts[cell] + i);
-      strengths.push_back(count < nodes->nodes ? penalty_strength / volume : 0);
-    }
-    const auto by_cell = std::make_shared<const spec::Restriction>(spec::Restriction{.kind = Kind::strided,
-                                                                                     .cells = nodes->cells,
-                                                                                     .nodes = basis->cell_points(),
-                                                                                     .size = nodes->cells,
-                                                                                     .strides = {0, 0, 1}});
-    const spec::Field value{"u", Eval::value, nodes, basis}, gradient{"grad u", Eval::gradient, nodes, basis};
-    const std::array<spec::Operator, 2> specs{
-        spec::Operator{"mass at particles",
-                       {value},
-                       {value},
-                       spec::QFunction{sinter_fit_mass, fit_header, "sinter_fit_mass"},
-                       spec::Points{std::make_shared<const spec::Restriction>(std::move(points)), 0}},
-        spec::Operator{
-            "penalty of a projection",
-            {gradient, {"weight", Eval::weight, nullptr, basis}, {"strength", Eval::none, by_cell, nullptr, 0}},
-            {gradient},
-            penalty_function(dim)}};
-    const std::array passive{at, std::make_shared<Vector>(cloud_->context, strengths)};
-    auto& parts = parts_[patch.outer ? 1 : 0].parts;
-    for (std::size_t i = 0; i < specs.size(); i++) {
-      if (i < parts.size()) {
-        parts[i]->update(specs[i], {passive[i]});
-      } else {
-        parts.push_back(std::make_shared<Operator>(cloud_->context, specs[i], std::vector{passive[i]}));
-      }
-    }
-  }
-
   std::shared_ptr<Cloud> cloud_;
   std::shared_ptr<petsc::Discretization> space_;
   std::shared_ptr<petsc::Shell> shell_;
-  /// Of the inner and the outer cells.
-  std::array<Composite, 2> parts_;
+  runtime::Kernel* cut_;
+  Array<int> tallies_;
+  std::vector<Part> parts_;
+  /// Of the inner and the outer cells: the penalty, and then the mass.
+  std::array<Composite, 2> operators_;
   Handle<Mat> matrix_, sparse_;
   Handle<::Vec> load_;
   Handle<KSP> ksp_;

@@ -14,7 +14,11 @@ TEST_P(GpuCompilation, AStepOnHexahedraStaysInRegisters) {
   EXPECT_EQ(compile(job_source("transfer", "Deposit<Modes<3, false, 2>>")), 0);
   EXPECT_EQ(compile(job_source("sort", "Sort")), 0);
   compile(job_source("move", "Move<Modes<2, true, 2>>"));
-  compile(job_source("transfer", "Fill<Modes<3, true, 1>>"));
+  compile(job_source("seed", "Fill<Modes<3, true, 1>>"));
+  compile(
+      job_source("seed", "Distribute<3, Density>",
+                 "struct Density { SINTER_POINT static double at(const double* v, const double*) { return *v; } };"));
+  compile(job_source("runs", "Cut"));
   compile(job_source("transfer", "Interpolate<Modes<1, false, 1>, Modes<1, false, 3>>"));
 }
 

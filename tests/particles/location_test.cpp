@@ -3,6 +3,7 @@
 #include <fstream>
 #include <set>
 
+#include "operator/engine.hpp"
 #include "particles.hpp"
 #include "petsc/space/discretization.hpp"
 
@@ -140,6 +141,17 @@ TEST(Location, NothingIsLostSilently) {
   EXPECT_ERROR(lenient.set("position", Values(5)), "values of 'position', not 5");
   EXPECT_ERROR((void)lenient.get("charge"), "no field 'charge'");
   EXPECT_ERROR(Particles(space, {.walls = {{"roof"}}}), "roof");
+}
+
+TEST(Location, TooManyAreRefusedBeforeMemoryIsTaken) {
+  const Space space(fused(), mesh(slabs), {.degree = 2});
+  Particles particles(space, {{{"weight", 1}}});
+  particles.fill(3);
+  const Values before = by_id(particles, "position", 2);
+  const std::size_t peak = fused().engine().device().peak_bytes();
+  EXPECT_ERROR(particles.fill(1 << 28), "too many for one rank, which takes 2147483647");
+  EXPECT_EQ(fused().engine().device().peak_bytes(), peak);
+  EXPECT_EQ(by_id(particles, "position", 2), before);
 }
 
 TEST(Location, SwarmsAndCheckpointsKeepEverything) {

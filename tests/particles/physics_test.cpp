@@ -43,6 +43,60 @@ TEST(Orbit, GyrationKeepsItsSpeedAndTurnsAsBorisSays) {
   }
 }
 
+TEST(Orbit, ManyParticlesMoveAsEachDoesAlone) {
+  // Cells have more particles than a CPU has lanes, and no multiple of them.
+  const Space space(fused(), mesh(square), {.degree = 2});
+  Particles particles(space, {{{"velocity", 3}, {"weight", 1}}});
+  Values x = uniform(1400, -0.6, 0.6), v = uniform(2100, -1, 1, 2);
+  const Values weights = uniform(700, 1, 2, 3);
+  add_from_root(particles, x, 2, {{"velocity", v}, {"weight", weights}});
+  const double dt = 0.1;
+  for (int step = 0; step < 3; step++) {
+    double energy = 0;
+    for (std::size_t i = 0; i < weights.size(); i++) {
+      for (std::size_t d = 0; d < 3; d++) {
+        const double change = d < 2 ? -dt * (d == 0 ? 1 : 4) * x[2 * i + d] : 0;
+        energy += weights[i] * std::pow(v[3 * i + d] + change / 2, 2) / 2;
+        v[3 * i + d] += change;
+        if (d < 2) x[2 * i + d] += dt * v[3 * i + d];
+      }
+    }
+    EXPECT_NEAR(particles.push(space, function(space, "(x^2 + 4 * y^2) / 2"), {.kick = dt, .drift = dt}), energy, 1e-9);
+  }
+  EXPECT_LT(largest_gap(by_id(particles, "position", 2), x), 1e-12);
+  EXPECT_LT(largest_gap(by_id(particles, "velocity", 3), v), 1e-12);
+
+  // The load's product with a function of the space is the weighted sum of its values at the particles.
+  const Handle<Vec> load = space.create_vector();
+  particles.deposit(space, load, "weight");
+  double found = 0, expected = 0;
+  call(VecDot(load, function(space, "x + x * y + y^2"), &found));
+  for (std::size_t i = 0; i < weights.size(); i++)
+    expected += weights[i] * (x[2 * i] + x[2 * i] * x[2 * i + 1] + x[2 * i + 1] * x[2 * i + 1]);
+  EXPECT_NEAR(found, expected, 1e-10);
+}
+
+TEST(Orbit, AQuietStartHasTheMaxwelliansMoments) {
+  const Space space(fused(), mesh(square), {.degree = 2});
+  Particles gas(space, {{{"velocity", 3}, {"weight", 1}}});
+  EXPECT_ERROR(gas.distribute({}), "needs the particles of `fill`");
+  gas.fill(500);
+  EXPECT_NEAR(gas.distribute({Formula("2 + x"), 0.5, {1, 2, 3}}), 3, 2e-3);
+  EXPECT_NEAR(gas.sum("weight"), 8, 1e-3);
+  const Values v = by_id(gas, "velocity", 3);
+  for (std::size_t d = 0; d < 3; d++) {
+    std::array<double, 5> moments{};
+    for (std::size_t i = d; i < v.size(); i += 3) {
+      for (int n = 0; n < 5; n++) moments[n] += std::pow((v[i] - static_cast<double>(d + 1)) / 0.5, n);
+    }
+    // As many random velocities would miss these by 0.007, 0.01 and 0.07.
+    EXPECT_NEAR(moments[1] / moments[0], 0, 2e-3);
+    EXPECT_NEAR(moments[2] / moments[0], 1, 2e-3);
+    EXPECT_NEAR(moments[4] / moments[0], 3, 0.03);
+  }
+  EXPECT_ERROR(gas.distribute({Formula("0.5 + x")}), "'0.5 + x' is negative");
+}
+
 TEST(Ring, AChargeBetweenElectrodesKeepsItsEnergy) {
   if (shared_mesh("quad_ring").empty()) GTEST_SKIP() << "the folder of other projects' meshes is absent";
   const Space space(fused(), mesh("-dm_plex_filename " + shared_mesh("quad_ring").string()),
@@ -107,6 +161,24 @@ TEST(Fit, PolynomialsAreReproduced) {
       expect_fit(space, projection, polynomial);
     }
     EXPECT_EQ(fused().compilations(), compilations);
+  }
+}
+
+TEST(Fit, TheMatrixSumsOverTheParticlesOfUnevenCells) {
+  for (const sinter::Context& context : {fused(), plain()}) {
+    const Space space(context, mesh("-dm_plex_dim 2 -dm_plex_simplex 1 -dm_plex_box_faces 3,3"), {.degree = 2});
+    Particles particles(space, {{{"value", 1}}});
+    particles.fill(6);
+    Values x = uniform(1000, 0, 1);
+    for (double& entry : x) entry *= entry * entry;
+    add_from_root(particles, x, 2);
+    sample(particles, "(1 + x * y)^2", 2);
+    const sinter::Projection projection(particles, space);
+    const Handle<Vec> u = function(space, "1 + x * y"), image = space.create_vector();
+    double found = 0;
+    call(MatMult(projection.matrix(), u, image));
+    call(VecDot(u, image, &found));
+    EXPECT_NEAR(found, particles.sum("value"), 1e-10);
   }
 }
 

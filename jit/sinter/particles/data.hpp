@@ -50,15 +50,17 @@ struct MoveData {
   int *leavers, *counters;
 
   // Of a push.
+  const int* starts;
   const double *weight, *potential;
-  /// q dt / 2 m, and that times the magnetic field.
-  double half_kick, turn[3];
+  /// q dt / 2 m; that times the magnetic field; and 2 / (1 + |turn|^2), or zero if there is no such field.
+  double half_kick, turn[3], turn_scale;
   double drift;
 };
 
 struct FillData {
   MeshData mesh;
-  long long per_cell;
+  /// The first pass places each particle, and the second weighs those of each cell.
+  long long per_cell, weighs;
   const long long* numbers;
   /// [point][directions, weight]
   const double* rule;
@@ -66,6 +68,31 @@ struct FillData {
   long long* id;
   int* cell;
   double *position, *reference, *weight;
+};
+
+struct MaxwellianData {
+  /// The job is for each of `shares`, which takes every so-manyth particle.
+  long long particles, shares, per_cell;
+  const long long* id;
+  const double *position, *numbers;
+  double *weight, *velocity;
+  double thermal_speed, drift[3];
+  /// For each share: its largest density, or `bad` if one is negative or not finite.
+  static constexpr double bad = 1e308;
+  double* densest;
+};
+
+/// Cuts cells' particles into the runs of an operator at points, by a counting sort on their lengths.
+struct CutData {
+  const int *cells, *starts;
+  long long longest;
+  /// [longest - length]
+  int* tallies;
+  /// Null while the runs are being counted.
+  int* runs;
+  /// A cell with fewer particles than `enough` gets the penalty, and the others get zero.
+  long long enough;
+  double penalty, *penalties;
 };
 
 /// Between a field of the particles and a polynomial in each cell.
@@ -94,7 +121,7 @@ struct LinesData {
 
 /// The stages of a counting sort, and other work that does not depend on the cells' shape.
 struct SortData {
-  enum class Kind : long long { count, total, scan, place, scatter, gather, take, sum, lines };
+  enum class Kind : long long { count, total, scan, place, pick, gather, take, sum, lines };
   /// The entries that one thread scans.
   static constexpr int chunk = 32;
 

@@ -1,73 +1,9 @@
 // The push, and the location of a particle: by walking from its last cell, or else by the tree of boxes.
 #pragma once
 
-#include <sinter/particles/polynomial.hpp>
+#include <sinter/particles/probe.hpp>
 
 namespace sinter::particles {
-
-/// A point, as one cell sees it.
-template <class Geometry>
-struct Probe {
-  static constexpr int dim = Geometry::dim, faces = Geometry::simplex ? dim + 1 : 2 * dim;
-  using Point = Vec<double, dim>;
-
-  /// Where in the cell `map` was taken, and the point's coordinates by the tangent there.
-  Point base, at;
-  Map<Geometry> map;
-
-  SINTER_POINT void start(const MeshData& mesh, int cell, const Point& from) {
-    base = from;
-    map = Map<Geometry>(mesh, cell, base);
-  }
-  SINTER_POINT void start(const MeshData& mesh, int cell) {
-    start(mesh, cell, generate<dim>([](int) { return Geometry::simplex ? 1.0 / (dim + 1) : 0.0; }));
-  }
-
-  /// The outward normal of a face of the reference cell.
-  SINTER_POINT static Point normal(int face) {
-    return generate<dim>([&](int d) {
-      if (Geometry::simplex) return face == dim ? 1.0 : (face == d ? -1.0 : 0.0);
-      return face == 2 * d ? -1.0 : (face == 2 * d + 1 ? 1.0 : 0.0);
-    });
-  }
-  /// How far the point is beyond a face, which must be a constant.
-  [[nodiscard]] SINTER_POINT double beyond(int face) const {
-    if (!Geometry::simplex) return (face % 2 == 0 ? -at[face / 2] : at[face / 2]) - 1;
-    return face < dim ? -at[face] : dot(normal(dim), at) - 1;
-  }
-
-  /// Newton's method, kept to the cell, since outside it the map may fold. Returns whether the point is in the cell.
-  /// Unless `thorough`, it stops as soon as the point is much further outside than the last step was long.
-  SINTER_POINT bool solve(const MeshData& mesh, int cell, const Point& x, bool thorough) {
-    constexpr int most_iterations = 24;
-    // The error after a step is about its square.
-    constexpr double last_step = 1e-7;
-    SINTER_ROLLED
-    for (int iteration = 0; iteration < most_iterations; iteration++) {
-      at = base + map.inverse * (x - map.x);
-      const Point next = clamped();
-      double step = 0, outside = beyond(0);
-      repeat<dim>([&](int d) { step = larger(sinter::abs(next[d] - base[d]), step); });
-      repeat<faces - 1>([&](int f) { outside = larger(beyond(f + 1), outside); });
-      if (step < last_step || (Geometry::degree == 1 && (Geometry::simplex || dim == 1)))
-        return outside <= mesh.tolerance;
-      if (!thorough && outside > mesh.tolerance + 4 * step) break;
-      start(mesh, cell, next);
-    }
-    return false;
-  }
-
- private:
-  SINTER_POINT static double larger(double a, double b) { return a > b ? a : b; }
-
-  /// Stays just inside the faces, where the map of a collapsed cell can still be inverted.
-  [[nodiscard]] SINTER_POINT Point clamped() const {
-    constexpr double high = 1 - 1e-9, low = Geometry::simplex ? 1 - high : -high;
-    const Point inside = generate<dim>([&](int d) { return larger(at[d], low); });
-    if (!Geometry::simplex) return generate<dim>([&](int d) { return inside[d] < high ? inside[d] : high; });
-    return inside * (high / larger(dot(normal(dim), inside), high));
-  }
-};
 
 /// With no Field, it only locates.
 template <class Geometry, class Field = void>
@@ -92,6 +28,13 @@ struct Move : MoveData {
       if (drift == 0) return energy;
       repeat<dim>([&](int d) { x[d] += drift * v[d]; });
     }
+    place(i, where, x, probe);
+    return energy;
+  }
+
+ protected:
+  /// Finds the cell of a particle that was last in `where`, and stores all that says where it is.
+  SINTER_POINT void place(long long i, int where, Point x, Probe<Geometry>& probe) const {
     if (where >= 0) where = walk(i, where, x, probe);
     if (where <= Away::stray && where % 2 == 0) where = search(x, probe, where);
 
@@ -104,20 +47,20 @@ struct Move : MoveData {
     } else {
       leavers[target::increment(counters)] = static_cast<int>(i);
     }
+  }
+
+  /// Boris's method.
+  template <class T>
+  SINTER_POINT T kick(Vec<T, 3>& v, const Vec<T, dim>& slope) const {
+    repeat<dim>([&](int d) { v[d] -= half_kick * slope[d]; });
+    const T energy = 0.5 * dot(v, v);
+    const Vec<T, 3> t{turn[0], turn[1], turn[2]};
+    if (turn_scale != 0) v = v + cross(v + cross(v, t), t * turn_scale);
+    repeat<dim>([&](int d) { v[d] -= half_kick * slope[d]; });
     return energy;
   }
 
  private:
-  /// Boris's method.
-  SINTER_POINT double kick(Vec<double, 3>& v, const Point& slope) const {
-    repeat<dim>([&](int d) { v[d] -= half_kick * slope[d]; });
-    const double energy = dot(v, v) / 2;
-    const Vec<double, 3> t{turn[0], turn[1], turn[2]};
-    if (dot(t, t) > 0) v = v + cross(v + cross(v, t), t * (2 / (1 + dot(t, t))));
-    repeat<dim>([&](int d) { v[d] -= half_kick * slope[d]; });
-    return energy;
-  }
-
   /// Returns the cell, or what became of the particle.
   SINTER_POINT int walk(long long i, int where, Point& x, Probe<Geometry>& probe) const {
     int previous = -1;

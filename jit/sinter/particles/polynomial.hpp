@@ -17,34 +17,37 @@ SINTER_POINT void store(double* to, long long index, const Vec<double, n>& value
   repeat<n>([&](int d) { to[index * n + d] = value[d]; });
 }
 
-/// The modes of a Basis at one point.
-template <int dim_, bool simplex_, int degree_>
+/// The modes of a Basis at one point, or at one in each lane of T.
+template <int dim_, bool simplex_, int degree_, class T = double>
 struct Modes {
   static constexpr int dim = dim_, degree = degree_, P = degree + 1, rows = dim > 1 ? P : 1, layers = dim > 2 ? P : 1;
   static constexpr bool simplex = simplex_;
   static constexpr int count = simplex ? P * (dim > 1 ? P + 1 : 2) * (dim > 2 ? P + 2 : 3) / 6 : kernel::to_the(P, dim);
   static constexpr bool unrolled = count <= 64;
-  using Point = Vec<double, dim>;
+  using Number = T;
+  using Point = Vec<T, dim>;
+  template <class Other>
+  using With = Modes<dim, simplex, degree, Other>;
 
   /// [direction][differentiated][degree]
-  Matrix<double, 2, P> t[3];
+  Matrix<T, 2, P> t[3];
 
   SINTER_POINT explicit Modes(const Point& at) {
-    repeat<dim>([&](int d) { t[d] = kernel::chebyshev<degree>(simplex ? 2 * at[d] - 1 : at[d]); });
-    repeat<3 - dim>([&](int d) { t[2 - d] = kernel::chebyshev<degree>(0.0); });
+    repeat<dim>([&](int d) { t[d] = kernel::chebyshev<degree>(simplex ? 2.0 * at[d] - 1.0 : at[d]); });
+    repeat<3 - dim>([&](int d) { t[2 - d] = kernel::chebyshev<degree>(T(0.0)); });
   }
 
   /// The value of a polynomial, and its derivatives.
-  SINTER_POINT double evaluate(const double* coefficients, Point& slope) const {
-    double cell[4] = {};
+  SINTER_POINT T evaluate(const double* coefficients, Point& slope) const {
+    T cell[4] = {};
     repeat<layers, unrolled>([&](int k) {
-      double layer[3] = {};
+      T layer[3] = {};
       repeat<rows, unrolled>([&](int j) {
         if (simplex && j + k > degree) return;
-        double row[2] = {target::read(coefficients++), 0};
+        T row[2] = {target::read(coefficients++), 0.0};
         repeat<degree>([&](int n) {
           if (simplex && n + 1 + j + k > degree) return;
-          const double c = target::read(coefficients++);
+          const T c = target::read(coefficients++);
           row[0] += c * t[0][0][n + 1];
           row[1] = n == 0 ? c : row[1] + c * t[0][1][n + 1];
         });
@@ -52,15 +55,15 @@ struct Modes {
       });
       extend<3>(cell, layer, t[2], k);
     });
-    repeat<dim>([&](int d) { slope[d] = (simplex ? 2 : 1) * cell[1 + d]; });
+    repeat<dim>([&](int d) { slope[d] = (simplex ? 2.0 : 1.0) * cell[1 + d]; });
     return cell[0];
   }
 
   /// Adds `weight` times each mode.
-  SINTER_POINT void accumulate(double weight, double* sums) const {
+  SINTER_POINT void accumulate(const T& weight, T* sums) const {
     repeat<layers, unrolled>([&](int k) {
       repeat<rows, unrolled>([&](int j) {
-        const double factor = weight * t[2][0][k] * t[1][0][j];
+        const T factor = weight * t[2][0][k] * t[1][0][j];
         repeat<P>([&](int i) {
           if (!simplex || i + j + k <= degree) *sums++ += factor * t[0][0][i];
         });
@@ -71,7 +74,7 @@ struct Modes {
  private:
   /// Adds term m of a sum over one more direction, from the value and the derivatives in the earlier ones.
   template <int n>
-  SINTER_POINT static void extend(double* sum, const double* term, const Matrix<double, 2, P>& line, int m) {
+  SINTER_POINT static void extend(T* sum, const T* term, const Matrix<T, 2, P>& line, int m) {
     repeat<n>([&](int i) { sum[i] = m == 0 ? term[i] : sum[i] + term[i] * line[0][m]; });
     if (m > 0) sum[n] = m == 1 ? term[0] : sum[n] + term[0] * line[1][m];
   }
@@ -81,18 +84,19 @@ struct Modes {
 template <class Geometry>
 struct Map {
   static constexpr int dim = Geometry::dim;
-  Vec<double, dim> x;
+  using T = typename Geometry::Number;
+  Vec<T, dim> x;
   /// Row i is the gradient of reference coordinate i.
-  Matrix<double, dim> inverse;
-  double determinant;
+  Matrix<T, dim> inverse;
+  T determinant;
 
   Map() = default;
-  SINTER_POINT Map(const MeshData& mesh, long long cell, const Vec<double, dim>& at) {
+  SINTER_POINT Map(const MeshData& mesh, long long cell, const Vec<T, dim>& at) {
     const Geometry modes(at);
-    Matrix<double, dim> jacobian;
+    Matrix<T, dim> jacobian;
     repeat<dim>(
         [&](int d) { x[d] = modes.evaluate(mesh.geometry + (d * mesh.cells + cell) * Geometry::count, jacobian[d]); });
-    const Matrix<double, dim> cofactors = cofactor(jacobian);
+    const Matrix<T, dim> cofactors = cofactor(jacobian);
     determinant = dot(jacobian[0], cofactors[0]);
     inverse = target::reciprocal(determinant) * transpose(cofactors);
   }

@@ -22,9 +22,9 @@ struct Sort : SortData {
         sum += entry;
       }
     } else if (kind == Kind::place) {
-      if (cell[i] >= 0) other[slot[i] += starts[cell[i]]] = cell[i];
-    } else if (kind == Kind::scatter) {
-      if (slot[i] >= 0) copy(in + i * size, out + slot[i] * size);
+      if (cell[i] >= 0) other[starts[cell[i]] + slot[i]] = static_cast<int>(i);
+    } else if (kind == Kind::pick) {
+      other[i] = cell[slot[i]];
     } else if (kind == Kind::gather) {
       copy(in + slot[i] * size, out + i * size);
     } else if (kind == Kind::take) {
@@ -32,8 +32,10 @@ struct Sort : SortData {
       cell[slot[i]] = Away::gone;
     } else if (kind == Kind::sum) {
       return in[i * size];
+    } else if (lines.size == 3) {
+      multiply<3>(i);
     } else {
-      multiply(i);
+      multiply<0>(i);
     }
     return 0;
   }
@@ -50,14 +52,22 @@ struct Sort : SortData {
     }
   }
 
+  /// A length that is known, and not 0, lets the line stay in registers.
+  template <int known>
   SINTER_POINT void multiply(long long line) const {
-    const long long low = line % lines.stride, first = (line - low) * lines.size + low;
-    for (long long row = 0; row < lines.size; row++) {
+    const long long length = known > 0 ? known : lines.size;
+    const long long low = line % lines.stride, first = (line - low) * length + low;
+    const auto entry = [&](long long column) {
+      const long long at = first + column * lines.stride;
+      return lines.in[lines.in_offsets != nullptr ? lines.in_offsets[at] : at];
+    };
+    double kept[known + 1];
+    for (int column = 0; column < known; column++) kept[column] = entry(column);
+    for (long long row = 0; row < length; row++) {
       double sum = 0;
-      for (long long column = 0; column < lines.size; column++) {
-        const long long at = first + column * lines.stride;
+      for (long long column = 0; column < length; column++) {
         sum += lines.matrix[row * lines.row_step + column * lines.column_step] *
-               lines.in[lines.in_offsets != nullptr ? lines.in_offsets[at] : at];
+               (known > 0 ? kept[column] : entry(column));
       }
       const long long at = first + row * lines.stride;
       if (lines.out_offsets != nullptr) {

@@ -1,0 +1,110 @@
+// The quiet start. All that a particle gets follows from its id, and so not from the number of ranks.
+#pragma once
+
+#include <sinter/particles/polynomial.hpp>
+
+namespace sinter::particles {
+
+/// The digits of a number in some base, mirrored about the point.
+template <unsigned base>
+SINTER_POINT double radical_inverse(unsigned long long number) {
+  double sum = 0, unit = 1;
+  for (; number > 0; number /= base) {
+    unit *= 1.0 / base;
+    sum += static_cast<int>(number % base) * unit;
+  }
+  return sum;
+}
+
+/// Each cell gets a stretch of Halton's sequence, with weights that sum to its volume.
+template <class Geometry>
+struct Fill : FillData {
+  static constexpr int dim = Geometry::dim;
+
+  SINTER_POINT double operator()(long long i) const {
+    if (weighs != 0) {
+      weigh(i);
+      return 0;
+    }
+    const long long where = i / per_cell;
+    id[i] = (numbers[where] - where) * per_cell + i;
+    const Vec<double, dim> at = sample(id[i] + 1);
+    const Map<Geometry> map(mesh, where, at);
+    cell[i] = static_cast<int>(where);
+    store(reference, i, at);
+    store(position, i, map.x);
+    if (weight != nullptr) weight[i] = sinter::abs(map.determinant);
+    return 0;
+  }
+
+ private:
+  SINTER_POINT void weigh(long long where) const {
+    double volume = 0, total = 0;
+    for (long long q = 0; q < rule_points; q++) {
+      const double* point = rule + q * (dim + 1);
+      volume += point[dim] * sinter::abs(Map<Geometry>(mesh, where, load<dim>(point, 0)).determinant);
+    }
+    for (long long n = 0; n < per_cell; n++) total += weight[where * per_cell + n];
+    for (long long n = 0; n < per_cell; n++) weight[where * per_cell + n] *= volume / total;
+  }
+
+  SINTER_POINT static Vec<double, dim> sample(long long index) {
+    Vec<double, dim> u = generate<dim>([&](int d) {
+      return d == 0 ? radical_inverse<2>(index) : (d == 1 ? radical_inverse<3>(index) : radical_inverse<5>(index));
+    });
+    if (!Geometry::simplex) return generate<dim>([&](int d) { return 2 * u[d] - 1; });
+    // The gaps between sorted uniform numbers are uniform in a simplex.
+    repeat<dim - 1>([&](int) {
+      repeat<dim - 1>([&](int d) {
+        const double a = u[d], b = u[d + 1];
+        u[d] = a < b ? a : b;
+        u[d + 1] = a < b ? b : a;
+      });
+    });
+    return generate<dim>([&](int d) { return d == 0 ? u[0] : u[d] - u[d - 1]; });
+  }
+};
+
+/// The inverse of the standard normal distribution function.
+SINTER_POINT double normal_quantile(double share) {
+  constexpr double root_of_half = 0.7071067811865476, root_of_two_pi = 2.5066282746310002;
+  const double tail = sinter::min(share, 1 - share);
+  // Halley's method, from the leading terms for a small tail.
+  const double square = -2 * sinter::log(2 * tail);
+  double x = -sinter::sqrt(square - sinter::log(1 + square));
+  for (int i = 0; i < 3; i++) {
+    const double step = (SINTER_LIBM(erfc)(-x * root_of_half) / 2 - tail) * root_of_two_pi * sinter::exp(x * x / 2);
+    x -= step / (1 + x * step / 2);
+  }
+  return share < 0.5 ? x : -x;
+}
+
+/// `Density::at(variables, numbers)` is a formula.
+template <int dim, class Density>
+struct Distribute : MaxwellianData {
+  SINTER_POINT double operator()(long long share) const {
+    double largest = 0;
+    for (long long i = share; i < particles; i += shares) {
+      double variables[4] = {};
+      repeat<dim>([&](int d) { variables[d] = position[i * dim + d]; });
+      const double density = Density::at(variables, numbers);
+      largest = sinter::max(largest, density);
+      if (!(density >= 0 && density < bad)) largest = bad;
+      weight[i] *= density;
+      Vec<double, 3> v{drift[0], drift[1], drift[2]};
+      if (thermal_speed > 0) {
+        // Each cell has one particle in each of as many equal parts of the distribution along x. The positions have
+        // taken the bases 2, 3 and 5.
+        const double along = static_cast<double>(id[i] % per_cell) + radical_inverse<2>(id[i] / per_cell + 1);
+        const Vec<double, 3> parts{along / static_cast<double>(per_cell), radical_inverse<7>(id[i] + 1),
+                                   radical_inverse<11>(id[i] + 1)};
+        repeat<3>([&](int d) { v[d] += thermal_speed * normal_quantile(parts[d]); });
+      }
+      store(velocity, i, v);
+    }
+    densest[share] = largest;
+    return 0;
+  }
+};
+
+}  // namespace sinter::particles

@@ -1,0 +1,83 @@
+// The members of a Cloud that make a quiet start.
+#include "formula/emit.hpp"
+#include "formula/tree.hpp"
+#include "particles/cloud.hpp"
+
+namespace sinter::particles {
+
+void Cloud::fill(int per_cell) {
+  check(per_cell >= 0, "a cell cannot have {} particles", per_cell);
+  const std::int64_t cells = atlas.data().cells;
+  petsc::agree(mesh.comm(), [&] { check_room(cells * per_cell); });
+  runtime::Kernel& kernel = launcher.kernel("seed", fmt::format("Fill<{}>", atlas.type()));
+  const Array<long long> numbers(context, atlas.cell_numbers());
+  const int dim = mesh.space_dim;
+  const Shape shape = mesh.reference.shape;
+  const Quadrature exact = sinter::expand(lagrange(shape, 1, quadrature(shape, (dim * mesh.degree + 2) / 2))).rule;
+  std::vector<double> rule;
+  for (std::size_t q = 0; q < exact.weights.size(); q++) {
+    rule.insert(rule.end(), &exact.points[q * dim], &exact.points[q * dim] + dim);
+    rule.push_back(exact.weights[q]);
+  }
+  const Array<double> points(context, rule);
+  size = count = 0;
+  group(0);
+  try {
+    petsc::agree(mesh.comm(), [&] { grow(cells * per_cell); });
+  } catch (const Error&) {
+    size = 0;
+    throw;
+  }
+  for (Column& each : columns) each.values.zero(0, size * each.width);
+  const Column* weight = find("weight");
+  FillData job{.mesh = atlas.data(),
+               .per_cell = per_cell,
+               .numbers = numbers.data(),
+               .rule = points.data(),
+               .rule_points = std::ssize(exact.weights),
+               .id = reinterpret_cast<long long*>(columns[id].values.data()),
+               .cell = cell.data(),
+               .position = columns[position].values.data(),
+               .reference = columns[reference].values.data(),
+               .weight = weight != nullptr && weight->width == 1 ? weight->values.data() : nullptr};
+  launcher.run(kernel, size, job);
+  job.weighs = 1;
+  if (job.weight != nullptr) launcher.run(kernel, cells, job);
+  per_cell_ = per_cell;
+  counters_.zero(0, 2);
+  settle();
+}
+
+double Cloud::distribute(const Maxwellian& gas) {
+  check_kinetic("a Maxwellian");
+  check(per_cell_ >= 0, "a Maxwellian needs the particles of `fill`, and no others");
+  check(gas.thermal_speed >= 0, "the thermal speed cannot be {}", gas.thermal_speed);
+  check(gas.density.tree().variables <= 4, "the density '{}' must be a formula in x, y, z and t", gas.density.text());
+  std::vector<double> constants;
+  const std::string density = fmt::format(
+      "struct Density {{\ntemplate <class T> SINTER_POINT static T at(const T* v, const double* n) {{\n{}}}\n}};\n",
+      formula::emit(gas.density, constants));
+  runtime::Kernel& kernel = launcher.kernel("seed", fmt::format("Distribute<{}, Density>", mesh.space_dim), density);
+
+  const Array<double> numbers(context, constants);
+  const std::int64_t shares = std::min<std::int64_t>(size, lanes_ > 0 ? 1 : 1 << 18);
+  Array<double> densest(context);
+  launcher.run(kernel, shares,
+               MaxwellianData{.particles = size,
+                              .shares = shares,
+                              .per_cell = per_cell_,
+                              .id = reinterpret_cast<const long long*>(columns[id].values.data()),
+                              .position = columns[position].values.data(),
+                              .numbers = numbers.data(),
+                              .weight = column("weight").values.data(),
+                              .velocity = column("velocity").values.data(),
+                              .thermal_speed = gas.thermal_speed,
+                              .drift = {gas.drift[0], gas.drift[1], gas.drift[2]},
+                              .densest = densest.reserve(shares)});
+  double largest = shares > 0 ? std::ranges::max(densest.get(shares)) : 0;
+  MPI_Allreduce(MPI_IN_PLACE, &largest, 1, MPI_DOUBLE, MPI_MAX, mesh.comm());
+  check(largest < MaxwellianData::bad, "the formula '{}' is negative, NaN or infinite in the mesh", gas.density.text());
+  return largest;
+}
+
+}  // namespace sinter::particles
