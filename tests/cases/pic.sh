@@ -4,7 +4,7 @@
 list_pic() {
   local name
   for name in "$data"/yaml/pic/long/*.yaml; do echo "long/case/${name#"$data"/yaml/}/1"; done
-  printf '%s\n' pic_restart pic_output pic_bad_input
+  printf '%s\n' pic_restart pic_output pic_series pic_bad_input
   printf '%s\n' long/pic_walls/{hex_sphere_cut/0.3,hex27_cylinder/2,tet10_cylinder/2,hex_periodic_grating/1}/2 \
     long/pic_walls/{quad_ring/0.2,quad9_nafems_le1/1000,tri_periodic_square/5,hex_truncated_cube/0.3}/2
 }
@@ -73,7 +73,20 @@ test_pic_output() {
   grep -aq 'Name="e_velocity_z"' run_000004.vtu
 }
 
+test_pic_series() {
+  local python=${SINTER_TEST_PYTHON:-python3} name
+  "$python" -c 'import vtkmodules.vtkIOHDF' 2>/dev/null || skip "Python's vtk is absent; set SINTER_TEST_PYTHON"
+  for name in run.vtu run.vtkhdf; do
+    app pic 2 -dm_plex_dim 2 -dm_plex_box_faces 4,4 -dm_plex_box_bd periodic,none -pc_type jacobi -species e \
+      -bc_dirichlet 1,3 -bc_dirichlet_3 1 -species_e_charge 0 -species_e_density 2 -species_e_drift 0.7,0,0.5 \
+      -max_time 0.4 -output "$name" -output_interval 2
+    "$python" "$here/plasma_output.py" "$name"
+  done
+}
+
 test_pic_bad_input() {
+  pic_refuses "-species_e_points_per_cell: 32000000000 particles are too many" "${plasma[@]}" \
+    -species_e_points_per_cell 2000000000
   pic_refuses "-dt: it must be positive" -dt 0
   pic_refuses "-species_a_mass" -species a -species_a_mass 0
   pic_refuses "is negative" "${plasma[@]}" -species_e_density "x-0.5"
