@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "operator/engine.hpp"
+#include "particle_step.hpp"
 #include "support/check.hpp"
 #include "workload.hpp"
 
@@ -18,9 +19,11 @@ Times operators on a distorted box through Sinter's own interface and its C inte
   problem   bp1 to bp6 (the CEED bake-off operators), or solid (a neo-Hookean Jacobian)
   action    apply (the default), diagonal or coo
   cells     hex (the default), tet, or hexes with particles: even or skewed
+The case pic:degree is a step of sinter-pic without its field solve.
 
   -ceed RESOURCE            Sinter's backend; /cpu/self by default
   -unknowns N               2e6 on a CPU and 1e7 on a GPU by default
+  -particles N              of pic; 2e6 on a CPU and 1e8 on a GPU by default
   -libceed PATH             libceed.so, or the folder that libCEED is installed in
   -libceed_resource A,B     its backends, of which the best counts; by default the one that -ceed names
   -interfaces own|c|both    which of Sinter's to time
@@ -138,8 +141,9 @@ class Benchmark {
 
 int run(std::span<char*> words) {
   std::map<std::string, std::string> options{{"-ceed", "/cpu/self"},    {"-unknowns", ""},       {"-libceed", ""},
-                                             {"-libceed_resource", ""}, {"-interfaces", "both"}, {"-plans", ""}};
-  std::vector<std::string> cases;
+                                             {"-libceed_resource", ""}, {"-interfaces", "both"}, {"-plans", ""},
+                                             {"-particles", ""}};
+  std::vector<std::string> cases, steps;
   for (std::size_t i = 1; i < words.size(); i++) {
     const std::string word = words[i];
     if (word == "-help") {
@@ -151,9 +155,11 @@ int run(std::span<char*> words) {
             word);
       options[word] = words[++i];
     } else {
-      cases.push_back(word);
+      (word.starts_with("pic:") ? steps : cases).push_back(word);
     }
   }
+  if (!steps.empty()) time_particle_steps(options["-ceed"], steps, options["-particles"]);
+  if (!steps.empty() && cases.empty()) return 0;
   Benchmark benchmark(options);
   bool agree = true;
   for (const std::string& name : cases.empty() ? default_cases : cases) agree = benchmark.run(name) && agree;
