@@ -47,13 +47,25 @@ class Field {
       form_.residual(nullptr, fixed_);
     }
     form_.attach(ksp_);
-    volume_ = norms()[0];
+    const std::vector<double> at_zero = norms();
+    volume_ = at_zero[0];
+    electrodes_energy_ = at_zero[1] / 2;
   }
 
   [[nodiscard]] Vec potential() const { return potential_; }
   [[nodiscard]] double volume() const { return volume_; }
-  [[nodiscard]] double energy() const { return norms()[1] / 2; }
   [[nodiscard]] std::int64_t iterations() const { return iterations_; }
+
+  /// From the matrix, which is far cheaper than an integral, unless the electrodes change or their part cancels.
+  double energy() {
+    if (driven_) return norms()[1] / 2;
+    double own = 0, mixed = 0;
+    call(MatMult(form_.jacobian(), potential_, part_));
+    call(VecDot(potential_, part_, &own));
+    if (!floats_) call(VecDot(potential_, fixed_, &mixed));
+    const double sum = own / 2 + mixed + electrodes_energy_;
+    return sum >= 1e-4 * electrodes_energy_ ? sum : norms()[1] / 2;
+  }
 
   void deposit(const Problem& problem, const sinter::Checkpoint& state) {
     call(VecZeroEntries(load_));
@@ -92,7 +104,7 @@ class Field {
   Handle<MatNullSpace> constants_;
   Handle<KSP> ksp_;
   bool floats_, driven_ = false;
-  double volume_ = 0, charge_ = 0;
+  double volume_ = 0, charge_ = 0, electrodes_energy_ = 0;
   std::int64_t iterations_ = 0;
 };
 
