@@ -52,7 +52,7 @@ Cloud::Cloud(std::shared_ptr<petsc::Discretization> on, const ParticleOptions& o
       slot_(context),
       spare_cell_(context),
       counters_(context),
-      scan_work_(context),
+      tallies_(context),
       modes_(context),
       work_(context) {
   const auto add_column = [&](const std::string& name, int width) {
@@ -73,7 +73,6 @@ Cloud::Cloud(std::shared_ptr<petsc::Discretization> on, const ParticleOptions& o
   locate_ = &launcher.kernel("move", fmt::format("Move<{}>", atlas.type()));
   counters_.reserve(2);
   starts.reserve(atlas.data().cells + 1);
-  scan_work_.reserve(Launcher::scan_work(atlas.data().cells + 1));
   group(0);
 }
 
@@ -277,10 +276,16 @@ void Cloud::take_in(const std::vector<double>& rows, int round) {
 }
 
 void Cloud::group(std::int64_t remaining) {
-  starts.zero(0, atlas.data().cells + 1);
-  SortData job{Kind::count, 0, cell.data(), slot_.data(), starts.data(), spare_cell_.reserve(remaining)};
+  // Atomic additions to one place wait for each other, so on a device full cells have several counters.
+  const std::int64_t cells = atlas.data().cells, stretches = cells > 0 ? size / cells / SortData::stretch : 0;
+  const std::int64_t split = lanes_ > 0 ? 1 : static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(stretches | 1));
+  const std::int64_t length = cells * split + 1;
+  int* tallies = tallies_.reserve(length + Launcher::scan_work(length));
+  tallies_.zero(0, length);
+  SortData job{Kind::count, split, cell.data(), slot_.data(), tallies, spare_cell_.reserve(remaining)};
   launcher.run(size, job);
-  launcher.scan(starts.data(), atlas.data().cells + 1, scan_work_.data());
+  launcher.scan(tallies, length, tallies + length);
+  launcher.run(cells + 1, {.kind = Kind::thin, .size = split, .starts = tallies, .other = starts.data()});
   job.kind = Kind::place;
   launcher.run(size, job);
   // Each place fetches its particle, so that memory is written in order and in whole lines.

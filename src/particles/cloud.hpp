@@ -78,7 +78,7 @@ class Cloud {
   /// Of a CPU, or 0 on a device.
   int lanes_;
   runtime::Kernel* locate_ = nullptr;
-  Array<int> slot_, spare_cell_, counters_, scan_work_;
+  Array<int> slot_, spare_cell_, counters_, tallies_;
   /// One for each width of a column, which takes the sorted copy and then changes places with it.
   std::map<int, Array<double>> spares_;
   Array<double> modes_, work_;

@@ -46,9 +46,11 @@ test_pic_restart() {
   pic_refuses "state.h5: it is from another mesh" "${plasma[@]}" -restart state.h5 -dm_refine 1
   head -c 5000 state.h5 >short.h5
   pic_refuses "short.h5: it is damaged" "${plasma[@]}" -restart short.h5
-  # A checkpoint that cannot be written leaves the last one.
+  # A checkpoint that cannot be written, on a full disk too, leaves the last one.
   cp state.h5 kept.h5
   rm -f state.h5.partial
+  ln -s /dev/full state.h5.partial
+  pic_refuses "state.h5: No space left" "${plasma[@]}" -checkpoint state.h5
   mkdir state.h5.partial
   pic_refuses "cannot write the checkpoint state.h5" "${plasma[@]}" -checkpoint state.h5
   cmp state.h5 kept.h5

@@ -44,11 +44,11 @@ TEST(Orbit, GyrationKeepsItsSpeedAndTurnsAsBorisSays) {
 }
 
 TEST(Orbit, ManyParticlesMoveAsEachDoesAlone) {
-  // Cells have more particles than a CPU has lanes, and no multiple of them.
+  // Cells have more particles than a CPU has lanes, and so many that a GPU sorts with several counters each.
   const Space space(fused(), mesh(square), {.degree = 2});
   Particles particles(space, {{{"velocity", 3}, {"weight", 1}}});
-  Values x = uniform(1400, -0.6, 0.6), v = uniform(2100, -1, 1, 2);
-  const Values weights = uniform(700, 1, 2, 3);
+  Values x = uniform(12000, -0.6, 0.6), v = uniform(18000, -1, 1, 2);
+  const Values weights = uniform(6000, 1, 2, 3);
   add_from_root(particles, x, 2, {{"velocity", v}, {"weight", weights}});
   const double dt = 0.1;
   for (int step = 0; step < 3; step++) {
@@ -73,7 +73,7 @@ TEST(Orbit, ManyParticlesMoveAsEachDoesAlone) {
   call(VecDot(load, function(space, "x + x * y + y^2"), &found));
   for (std::size_t i = 0; i < weights.size(); i++)
     expected += weights[i] * (x[2 * i] + x[2 * i] * x[2 * i + 1] + x[2 * i + 1] * x[2 * i + 1]);
-  EXPECT_NEAR(found, expected, 1e-10);
+  EXPECT_NEAR(found, expected, 1e-12 * expected);
 }
 
 TEST(Orbit, AQuietStartHasTheMaxwelliansMoments) {

@@ -121,9 +121,9 @@ struct LinesData {
 
 /// The stages of a counting sort, and other work that does not depend on the cells' shape.
 struct SortData {
-  enum class Kind : long long { count, total, scan, place, pick, gather, take, sum, lines };
-  /// The entries that one thread scans.
-  static constexpr int chunk = 32;
+  enum class Kind : long long { count, total, scan, place, thin, pick, gather, take, sum, lines };
+  /// The entries that one thread scans, and the particles in a row that share a counter.
+  static constexpr int chunk = 32, stretch = 64;
 
   Kind kind;
   long long size;

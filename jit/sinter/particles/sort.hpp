@@ -9,7 +9,7 @@ namespace sinter::particles {
 struct Sort : SortData {
   SINTER_POINT double operator()(long long i) const {
     if (kind == Kind::count) {
-      slot[i] = cell[i] < 0 ? -1 : target::increment(starts + cell[i]);
+      slot[i] = cell[i] < 0 ? -1 : target::increment(tally(i));
     } else if (kind == Kind::total) {
       int sum = 0;
       for (long long n = i * chunk; n < (i + 1) * chunk && n < size; n++) sum += starts[n];
@@ -22,7 +22,9 @@ struct Sort : SortData {
         sum += entry;
       }
     } else if (kind == Kind::place) {
-      if (cell[i] >= 0) other[starts[cell[i]] + slot[i]] = static_cast<int>(i);
+      if (cell[i] >= 0) other[*tally(i) + slot[i]] = static_cast<int>(i);
+    } else if (kind == Kind::thin) {
+      other[i] = starts[i * size];
     } else if (kind == Kind::pick) {
       other[i] = cell[slot[i]];
     } else if (kind == Kind::gather) {
@@ -41,6 +43,11 @@ struct Sort : SortData {
   }
 
  private:
+  /// A cell has `size` counters, a power of two, which stretches of particles take in turn.
+  [[nodiscard]] SINTER_POINT int* tally(long long i) const {
+    return starts + cell[i] * size + (i / stretch & (size - 1));
+  }
+
   SINTER_POINT void copy(const double* from, double* to) const {
     if (size == 1) {
       to[0] = from[0];
