@@ -9,10 +9,22 @@ endif()
 
 set(bundle ${CMAKE_INSTALL_LIBDIR}/sinter)
 string(REGEX REPLACE "[][+.*()^$?|]" "\\\\\\0" pattern "${SINTER_BUNDLE}")
+install(CODE "if(POLICY CMP0207)\n  cmake_policy(SET CMP0207 NEW)\nendif()")
 # A GPU's driver is the machine's own.
 install(RUNTIME_DEPENDENCY_SET loaded DESTINATION ${bundle}/lib PRE_EXCLUDE_REGEXES "^lib(cuda|nvidia-ml)\\."
         POST_INCLUDE_REGEXES "^${pattern}/" POST_EXCLUDE_REGEXES ".")
-target_link_options(sinter INTERFACE "$<INSTALL_INTERFACE:LINKER:-rpath,$<INSTALL_PREFIX>/${bundle}/lib>")
+
+# conda-forge's compiler puts its own folder first in every search path. This takes it out of the installed files.
+function(sinter_prefer_bundle folder)
+  foreach(target IN LISTS ARGN)
+    install(CODE "
+      set(installed \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${folder}/$<TARGET_FILE_NAME:${target}>\")
+      file(READ_ELF \"\${installed}\" RPATH rpath RUNPATH rpath)
+      list(FILTER rpath EXCLUDE REGEX [==[^${pattern}/]==])
+      list(JOIN rpath : rpath)
+      file(RPATH_SET FILE \"\${installed}\" NEW_RPATH \"\${rpath}\")")
+  endforeach()
+endfunction()
 
 # NVRTC opens this one by name.
 cmake_path(IS_PREFIX SINTER_BUNDLE "${NVRTC_LIBRARY}" NORMALIZE has_nvrtc)
