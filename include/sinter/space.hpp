@@ -50,8 +50,12 @@ class Space {
   /// Reads the topology, coordinates, labels, and vector and matrix types of `dm` now, and leaves it as it is. A GPU
   /// backend gets PETSc's device types, if there are any and no others were chosen. Collective.
   Space(const Context& context, DM dm, const SpaceOptions& options);
+  /// The space of a DM that has its own PetscFE: one field of continuous Lagrange functions at PETSc's default nodes.
+  /// Its degree, components, quadrature on cells and essential conditions are the DM's, and so are its global vectors,
+  /// which lack all prescribed entries. It shares in owning `dm`, whose section must not change. Collective.
+  static Space adopt(const Context& context, DM dm);
 
-  /// A clone of the DM with this space's section. The space owns it. Collective.
+  /// An adopted DM, or else a clone of the DM with this space's section. The space owns it. Collective.
   [[nodiscard]] DM dm() const;
   /// Of all ranks.
   [[nodiscard]] std::int64_t cells() const;
@@ -71,6 +75,8 @@ class Space {
   [[nodiscard]] const std::shared_ptr<petsc::Discretization>& discretization() const { return discretization_; }
 
  private:
+  Space() = default;
+
   std::shared_ptr<petsc::Discretization> discretization_;
 };
 

@@ -12,11 +12,9 @@ namespace {
 
 std::shared_ptr<Discretization> at_degree(const Discretization& fine, int degree) {
   const Event event(Event::Kind::space);
-  SpaceOptions options = fine.options;
-  options.degree = degree;
-  options.q_extra = 0;
-  for (Dirichlet& condition : options.dirichlet) condition.values.clear();
-  return std::make_shared<Discretization>(fine.context, fine.mesh, std::move(options));
+  return std::make_shared<Discretization>(fine.context, fine.mesh,
+                                          SpaceOptions{.degree = degree, .components = fine.options.components},
+                                          fine.constraints.homogeneous());
 }
 
 /// What MatScale and MatShift have laid over a shell.

@@ -43,25 +43,18 @@ Handle<MatNullSpace> rigid_body_modes(const Discretization& space) {
   const Layout& layout = space.layout();
   std::vector<Formula> formulas{Formula("x"), Formula("y"), Formula("z")};
   formulas.resize(dim);
-  const Handle<Vec> coordinates = layout.create_vector();
-  space.interpolate(formulas, coordinates);
+  const std::vector<double> x = space.interpolate(formulas);
 
   std::vector<Handle<Vec>> vectors;
   // A translation along a if b is a, and else a rotation from a to b.
   const auto add = [&](int a, int b) {
-    Vec mode = vectors.emplace_back(layout.create_vector());
-    const double* x = nullptr;
-    double* entries = nullptr;
-    call(VecGetArrayRead(coordinates, &x));
-    call(VecGetArrayWrite(mode, &entries));
-    std::fill_n(entries, layout.size, 0.0);
-    for (PetscInt node = 0; node < layout.size; node += dim) {
+    std::vector<double> entries(x.size());
+    for (std::size_t node = 0; node < x.size(); node += dim) {
       entries[node + a] = -x[node + b];
       entries[node + b] = a == b ? 1 : x[node + a];
     }
     for (const PetscInt held : layout.held_indices) entries[held] = 0;
-    call(VecRestoreArrayWrite(mode, &entries));
-    call(VecRestoreArrayRead(coordinates, &x));
+    space.set_global(entries, vectors.emplace_back(layout.create_vector()));
   };
   for (int gap = 0; gap < dim; gap++) {
     for (int a = 0; a + gap < dim; a++) add(a, a + gap);

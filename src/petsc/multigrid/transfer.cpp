@@ -18,7 +18,7 @@ std::shared_ptr<const Basis> at_nodes(Shape shape, int degree, int other_degree)
   return std::make_shared<const Basis>(std::move(basis));
 }
 
-/// The nodes of the inner or the outer cells in the global vector's local entries, without those that are `taken`
+/// The nodes of the inner or the outer cells that the rank owns, in a local vector, without those that are `taken`
 /// already.
 std::shared_ptr<const spec::Restriction> first_touches(const Discretization& space, bool outer,
                                                        std::vector<bool>& taken) {
@@ -26,7 +26,7 @@ std::shared_ptr<const spec::Restriction> first_touches(const Discretization& spa
   spec::Restriction own{.cells = std::ranges::count(space.numbering.outer, outer),
                         .nodes = all.nodes,
                         .components = all.components,
-                        .size = space.layout().size};
+                        .size = space.numbering.owned_end};
   own.offsets.reserve(own.cells * own.nodes);
   for (std::int64_t cell = 0; cell < all.cells; cell++) {
     if (space.numbering.outer[cell] != outer) continue;
@@ -89,7 +89,7 @@ Transfer::Transfer(const std::shared_ptr<Discretization>& from, const std::share
   const std::span<Patch> patches = from->patches({});
   agree(from->layout().comm, [&] {
     const auto basis = at_nodes(from->mesh->reference.shape, from->options.degree, to->options.degree);
-    std::vector<bool> taken(y_.size());
+    std::vector<bool> taken(to->numbering.owned_end);
     for (Patch& patch : patches) {
       const spec::Field source{"source", spec::Eval::value, from->active(patch).restriction, basis};
       const spec::Field target{"target", spec::Eval::none, first_touches(*to, patch.outer, taken), nullptr};
@@ -127,11 +127,14 @@ void Transfer::interpolate(Vec x, Vec y, Access::Mode mode) {
   const Event event(Event::Kind::transfer);
   const Access in(x_, x, Access::Mode::read);
   Access out(y_, y, mode);
+  Vector& owned = to_->adopted ? to_->local_out : y_;
   from_->layout().halo.pull(in.place(), x_, halo_in_, MPI_REPLACE, [&] {
     if (mode == Access::Mode::overwrite) y_.zero();
-    forward_[0]->run(Action::apply, &x_, &y_);
+    if (to_->adopted) owned.zero();
+    forward_[0]->run(Action::apply, &x_, &owned);
   });
-  if (forward_.size() > 1) forward_[1]->run(Action::apply, &halo_in_, &y_);
+  if (forward_.size() > 1) forward_[1]->run(Action::apply, &halo_in_, &owned);
+  if (to_->adopted) to_->elsewhere().push(out.place(), owned, y_, MPI_SUM);
   out.close();
   for (const auto& part : forward_) Event::count(from_->context, part->flops(Action::apply));
 }
@@ -140,11 +143,16 @@ void Transfer::transpose(Vec y, Vec x) {
   const Event event(Event::Kind::transfer);
   const Access in(y_, y, Access::Mode::read);
   Access out(x_, x, Access::Mode::overwrite);
+  Vector& owned = to_->adopted ? to_->local_in : y_;
+  if (to_->adopted) {
+    owned.zero();
+    to_->elsewhere().pull(in.place(), y_, owned, MPI_REPLACE);
+  }
   x_.zero();
-  backward_[0]->run(Action::apply, &y_, &x_);
+  backward_[0]->run(Action::apply, &owned, &x_);
   if (backward_.size() > 1) {
     halo_out_.zero();
-    backward_[1]->run(Action::apply, &y_, &halo_out_);
+    backward_[1]->run(Action::apply, &owned, &halo_out_);
     from_->layout().halo.push(out.place(), halo_out_, x_, MPI_SUM);
   }
   out.close();

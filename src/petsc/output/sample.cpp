@@ -224,7 +224,7 @@ void sample(const Space& space, const std::vector<Piece>& pieces, ::Vec u, const
     for (const NamedField& field : fields) {
       const petsc::Discretization& target = *field.space.discretization();
       taken += target.options.components;
-      check(target.mesh->cells == mesh.cells && target.options.degree == degree && target.options.dirichlet.empty(),
+      check(target.mesh->cells == mesh.cells && target.options.degree == degree && field.space.prescribed() == 0,
             "the field '{}' is on another mesh, of another degree, or has Dirichlet conditions", field.name);
       check(taken <= evaluator.results(), "the integrand has no results left for the field '{}'", field.name);
       sums.emplace_back(target.numbering.size);

@@ -197,7 +197,9 @@ void Shell::assemble(Mat sparse) {
 Handle<Mat> Shell::block_diagonal() {
   const int components = layout_->components;
   const std::int64_t inner_count = x_.size() * components, outer_count = halo_x_.size() * components;
-  prepare(Action::block_diagonal);
+  // The operators may have more components than the layout has in a block.
+  const Action action = components == 1 ? Action::diagonal : Action::block_diagonal;
+  prepare(action);
   const Event event(Event::Kind::diagonal);
   if (blocks_ == nullptr) {
     Pattern pattern(*layout_, inner_count + outer_count);
@@ -217,11 +219,10 @@ Handle<Mat> Shell::block_diagonal() {
     blocks_ = std::move(blocks);
   }
   set_values(blocks_, inner_count + outer_count, [&](Vector& values) {
-    on_stretch(values, 0, inner_count, [&](Vector& part) { inner_.run(Action::block_diagonal, nullptr, &part); });
-    on_stretch(values, inner_count, outer_count,
-               [&](Vector& part) { outer_.run(Action::block_diagonal, nullptr, &part); });
+    on_stretch(values, 0, inner_count, [&](Vector& part) { inner_.run(action, nullptr, &part); });
+    on_stretch(values, inner_count, outer_count, [&](Vector& part) { outer_.run(action, nullptr, &part); });
   });
-  Event::count(context_, flops_[static_cast<std::size_t>(Action::block_diagonal)].value_or(0));
+  Event::count(context_, flops_[static_cast<std::size_t>(action)].value_or(0));
   return share<Mat>(blocks_);
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "operator/engine.hpp"
 #include "petsc/mesh/sampler.hpp"
@@ -45,23 +44,31 @@ void copy_start(Vector& from, Vector& to, std::int64_t count) {
 
 }  // namespace
 
-Discretization::Discretization(const Context& backend, std::shared_ptr<const Mesh> cells, SpaceOptions settings)
+Discretization::Discretization(const Context& backend, std::shared_ptr<const Mesh> cells, SpaceOptions settings,
+                               std::optional<Constraints> given, std::shared_ptr<const Adopted> foreign)
     : context(backend),
       mesh(std::move(cells)),
       options(checked(std::move(settings), mesh->reference.shape)),
-      constraints(*mesh, options.components, options.dirichlet),
+      constraints(given ? std::move(*given) : Constraints(*mesh, options.components, options.dirichlet)),
       numbering(*mesh, constraints, options.degree, options.components),
+      adopted(std::move(foreign)),
       local_in(context, numbering.size),
       local_out(context, numbering.size) {
   VecType vector_type = nullptr;
   MatType matrix_type = nullptr;
-  call(DMGetVecType(mesh->dm, &vector_type));
-  call(DMGetMatType(mesh->dm, &matrix_type));
+  call(DMGetVecType(adopted ? adopted->dm() : mesh->dm, &vector_type));
+  call(DMGetMatType(adopted ? adopted->dm() : mesh->dm, &matrix_type));
   layout_.comm = mesh->comm();
   layout_.vector_type = vector_type;
-  layout_.matrix_type = matrix_type;
+  layout_.matrix_type = std::string_view(matrix_type) == MATSHELL ? MATAIJ : matrix_type;
   layout_.components = options.components;
   layout_.size = numbering.owned_end;
+  if (adopted) {
+    adopted_indices_ = adopted->indices(*mesh, numbering);
+    layout_.size = adopted->size();
+    // Nodes that lack some components are no blocks.
+    if (all_reduce(layout_.comm, numbering.owned_end - layout_.size, MPI_MAX) > 0) layout_.components = 1;
+  }
   layout_.start = static_cast<PetscInt>(sum_before(layout_.comm, layout_.size));
   connect();
   agree(layout_.comm, [&] { find_prescribed(); });
@@ -71,7 +78,8 @@ Discretization::Discretization(const Context& backend, std::shared_ptr<const Mes
 
 void Discretization::connect() {
   const bool has_outer = std::ranges::count(numbering.outer, true) > 0 || numbering.ghost_end > numbering.owned_end;
-  if (all_reduce(layout_.comm, has_outer ? 1 : 0, MPI_MAX) == 0) return;
+  const bool has_halo = all_reduce(layout_.comm, has_outer ? 1 : 0, MPI_MAX) == 1;
+  if (!has_halo && !adopted) return;
   const int components = options.components, rank = rank_in(layout_.comm);
   std::vector<PetscInt> owners(numbering.offsets.size(), rank), offsets = numbering.offsets,
                                                                 starts(size_of(layout_.comm));
@@ -79,14 +87,21 @@ void Discretization::connect() {
   mesh->combine(offsets, MPI_REPLACE);
   MPI_Allgather(&layout_.start, 1, MPIU_INT, starts.data(), 1, MPIU_INT, layout_.comm);
 
-  std::vector<PetscInt> ghost_leaves(numbering.ghost_end - numbering.owned_end), halo_leaves;
-  std::vector<PetscSFNode> ghost_roots(ghost_leaves.size()), halo_roots;
+  // Of a point's entry i; negative if the global vector lacks it.
+  const auto root_of = [&](PetscInt point, int i) -> PetscSFNode {
+    if (!adopted) return {owners[point], offsets[point] + i};
+    const PetscInt global = adopted_indices_.global[numbering.offsets[point] + i];
+    return {owners[point], global < 0 ? -1 : global - starts[owners[point]]};
+  };
+  std::vector<PetscInt> leaves, halo_leaves;
+  std::vector<PetscSFNode> roots, halo_roots;
   agree(layout_.comm, [&] {
-    std::iota(ghost_leaves.begin(), ghost_leaves.end(), numbering.owned_end);
     for_each_point(*mesh, numbering.nodes, [&](PetscInt point, int count) {
-      if (!mesh->ghost[point] || constraints.kind(point) == Constraints::Kind::all) return;
+      if ((!adopted && !mesh->ghost[point]) || constraints.kind(point) == Constraints::Kind::all) return;
       for (int i = 0; i < count * components; i++) {
-        ghost_roots[numbering.offsets[point] - numbering.owned_end + i] = {owners[point], offsets[point] + i};
+        if (root_of(point, i).index < 0) continue;
+        leaves.push_back(numbering.offsets[point] + i);
+        roots.push_back(root_of(point, i));
       }
     });
 
@@ -97,7 +112,7 @@ void Discretization::connect() {
       if (place >= 0) return;
       place = static_cast<std::int32_t>(indices.size());
       for (int c = 0; c < components; c++) {
-        const PetscSFNode root{owners[point], offsets[point] + node * components + c};
+        const PetscSFNode root = root_of(point, node * components + c);
         const bool free = constraints.kind(point) == Constraints::Kind::none || constraints.value(point, c) == nullptr;
         indices.push_back(free ? starts[root.rank] + root.index : -1);
         if (!free) continue;
@@ -113,8 +128,8 @@ void Discretization::connect() {
       }
     }
   });
-  ghosts_ = Scatter(star_forest(layout_.comm, layout_.size, ghost_leaves, ghost_roots));
-  layout_.halo = Scatter(star_forest(layout_.comm, layout_.size, halo_leaves, halo_roots));
+  elsewhere_ = Scatter(star_forest(layout_.comm, layout_.size, leaves, roots));
+  if (has_halo) layout_.halo = Scatter(star_forest(layout_.comm, layout_.size, halo_leaves, halo_roots));
 }
 
 void Discretization::find_prescribed() {
@@ -133,7 +148,7 @@ void Discretization::find_prescribed() {
       PetscInt index = numbering.offsets[entity.point];
       for (const int node : numbering.nodes.inside(entity)) {
         for (int c = 0; c < options.components; c++, index++) {
-          Prescribed entry{constraints.value(entity.point, c), {}, index < numbering.owned_end};
+          Prescribed entry{constraints.value(entity.point, c), {}, index, !adopted && index < numbering.owned_end};
           if (entry.formula == nullptr) continue;
           std::copy_n(&x[node * dim], dim, entry.x.begin());
           prescribed_.push_back(entry);
@@ -148,10 +163,11 @@ void Discretization::find_prescribed() {
 }
 
 void Discretization::set_time(double time) {
+  const std::vector<double> given = adopted ? adopted->boundary_values(time) : std::vector<double>();
   std::vector<double> values, held;
   agree(layout_.comm, [&] {
     for (const Prescribed& entry : prescribed_) {
-      values.push_back(evaluate(*entry.formula, entry.x, time));
+      values.push_back(adopted ? given[adopted_indices_.local[entry.index]] : evaluate(*entry.formula, entry.x, time));
       if (entry.held) held.push_back(-values.back());
     }
   });
@@ -161,6 +177,7 @@ void Discretization::set_time(double time) {
 }
 
 DM Discretization::dm() {
+  if (adopted) return adopted->dm();
   if (dm_ == nullptr) {
     call(DMClone(mesh->dm, dm_.out()));
     call(DMSetLocalSection(dm_, create_section(*mesh, constraints, numbering)));
@@ -174,9 +191,9 @@ void Discretization::expand(Vec u, Vector& local) {
   const Access in(global, u, Access::Mode::read);
   agree(layout_.comm, [&] {
     if (!local.has_data()) local.zero();
-    copy_start(global, local, layout_.size);
+    if (!adopted) copy_start(global, local, layout_.size);
   });
-  ghosts_.pull(in.place(), global, local, MPI_REPLACE);
+  elsewhere_.pull(in.place(), global, local, MPI_REPLACE);
   to_prescribed_.push(in.place(), *values_, local, MPI_REPLACE);
 }
 
@@ -187,24 +204,28 @@ void Discretization::reduce(Vector& local, Vec u, Vec f) {
     layout_.held.pull(in.place(), global, held, MPI_SUM);
   }
   Access out(global, f, Access::Mode::overwrite);
-  copy_start(local, global, layout_.size);
-  ghosts_.push(out.place(), local, global, MPI_SUM);
+  if (adopted) {
+    global.zero();
+  } else {
+    copy_start(local, global, layout_.size);
+  }
+  elsewhere_.push(out.place(), local, global, MPI_SUM);
   layout_.held.push(out.place(), held, global, MPI_REPLACE);
   out.close();
   // PETSc's kernels may still be reading `held`.
   if (!layout_.held.empty()) context.engine().device().synchronize();
 }
 
-void Discretization::interpolate(const std::vector<Formula>& formulas, Vec u) const {
+std::vector<double> Discretization::interpolate(const std::vector<Formula>& formulas) const {
   const int components = options.components, nodes = numbering.nodes.count();
   check(std::ssize(formulas) == components, "there are {} formulas for {} components", formulas.size(), components);
+  const std::int32_t size = numbering.owned_end;
+  std::vector<double> values;
   agree(layout_.comm, [&] {
-    PetscInt size = 0;
-    call(VecGetLocalSize(u, &size));
-    check(size == layout_.size, "a vector has {} entries on this rank, where the space has {}", size, layout_.size);
+    values.resize(size);
     Sampler sampler = Sampler::at_nodes(mesh->reference.shape, mesh->degree, options.degree);
     const std::size_t dim = mesh->space_dim;
-    std::vector<double> values(size), geometry;
+    std::vector<double> geometry;
     std::vector<bool> seen(size);
     for (std::int64_t cell = 0; cell < std::ssize(mesh->cells); cell++) {
       mesh->cell_coordinates(cell, geometry);
@@ -217,9 +238,21 @@ void Discretization::interpolate(const std::vector<Formula>& formulas, Vec u) co
           values[offset + c] = evaluate(formulas[c], x.subspan(node * dim, dim), time_);
       }
     }
+  });
+  return values;
+}
+
+void Discretization::set_global(const std::vector<double>& owned, Vec u) const {
+  agree(layout_.comm, [&] {
+    PetscInt size = 0;
+    call(VecGetLocalSize(u, &size));
+    check(size == layout_.size, "a vector has {} entries on this rank, where the space has {}", size, layout_.size);
     double* array = nullptr;
     call(VecGetArrayWrite(u, &array));
-    std::ranges::copy(values, array);
+    for (PetscInt i = 0; i < numbering.owned_end; i++) {
+      const PetscInt global = adopted ? adopted_indices_.global[i] : layout_.start + i;
+      if (global >= 0) array[global - layout_.start] = owned[i];
+    }
     call(VecRestoreArrayWrite(u, &array));
   });
 }

@@ -2,10 +2,12 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <sinter/space.hpp>
 #include <vector>
 
 #include "petsc/shell/layout.hpp"
+#include "petsc/space/adopted.hpp"
 #include "petsc/space/numbering.hpp"
 #include "spec/weak_form.hpp"
 
@@ -24,13 +26,17 @@ struct Patch {
 /// What a Space is. All members but the accessors are collective.
 class Discretization {
  public:
-  Discretization(const Context& backend, std::shared_ptr<const Mesh> cells, SpaceOptions settings);
+  /// `given` takes the place of the Dirichlet conditions of the settings.
+  Discretization(const Context& backend, std::shared_ptr<const Mesh> cells, SpaceOptions settings,
+                 std::optional<Constraints> given = {}, std::shared_ptr<const Adopted> foreign = nullptr);
 
   const Context context;
   const std::shared_ptr<const Mesh> mesh;
   const SpaceOptions options;
   const Constraints constraints;
   const Numbering numbering;
+  /// Null unless the global vectors are another DM's. Otherwise a rank's part of them is the start of its local vector.
+  const std::shared_ptr<const Adopted> adopted;
 
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] std::int64_t dofs() const { return dofs_; }
@@ -49,7 +55,13 @@ class Discretization {
   void expand(Vec u, Vector& local);
   /// Overwrites `f` with the sum of the ranks' local residuals, and with u - value for the prescribed entries.
   void reduce(Vector& local, Vec u, Vec f);
-  void interpolate(const std::vector<Formula>& formulas, Vec u) const;
+  /// From a global vector to the entries of a local one that do not lie at the same place in both.
+  [[nodiscard]] const Scatter& elsewhere() const { return elsewhere_; }
+
+  /// The values of formulas at the nodes that the rank owns, as at the start of a local vector.
+  [[nodiscard]] std::vector<double> interpolate(const std::vector<Formula>& formulas) const;
+  /// Sets a global vector from such values.
+  void set_global(const std::vector<double>& owned, Vec u) const;
 
   /// Local vectors for work that ends with the call that does it.
   Vector local_in, local_out;
@@ -58,6 +70,8 @@ class Discretization {
   struct Prescribed {
     const Formula* formula;
     std::array<double, 3> x;
+    /// In a local vector.
+    PetscInt index;
     /// Whether it is in the global vector.
     bool held;
   };
@@ -70,8 +84,8 @@ class Discretization {
   std::int64_t dofs_ = 0;
   double time_ = 0;
   Handle<DM> dm_;
-  /// From a global vector to the ghost entries of a local one.
-  Scatter ghosts_;
+  Adopted::Indices adopted_indices_;
+  Scatter elsewhere_;
   /// For each local node of the outer cells, where it is in the halo.
   std::vector<std::int32_t> halo_offsets_;
 

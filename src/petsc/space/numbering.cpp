@@ -30,6 +30,23 @@ Constraints::Constraints(const Mesh& mesh, int components, std::vector<Dirichlet
       fail("{}: {}", condition.origin, error.what());
     }
   }
+  find_kinds(components);
+}
+
+Constraints::Constraints(std::vector<std::vector<bool>> prescribed)
+    : closures_(std::move(prescribed)), kinds_(closures_.at(0).size(), Kind::none) {
+  const auto components = static_cast<int>(closures_.size());
+  for (int c = 0; c < components; c++) conditions_.emplace_back("", std::vector<Formula>(1), std::vector{c});
+  find_kinds(components);
+}
+
+Constraints Constraints::homogeneous() const {
+  Constraints zeros = *this;
+  for (Dirichlet& condition : zeros.conditions_) std::ranges::fill(condition.values, Formula());
+  return zeros;
+}
+
+void Constraints::find_kinds(int components) {
   for (PetscInt point = 0; point < std::ssize(kinds_); point++) {
     int prescribed = 0;
     for (int c = 0; c < components; c++) prescribed += value(point, c) != nullptr ? 1 : 0;

@@ -15,6 +15,10 @@ class Constraints {
 
   /// Collective.
   Constraints(const Mesh& mesh, int components, std::vector<Dirichlet> conditions);
+  /// Zeros where [component][point] is set.
+  explicit Constraints(std::vector<std::vector<bool>> prescribed);
+  /// The same with zeros for all values.
+  [[nodiscard]] Constraints homogeneous() const;
 
   /// Which of the components are prescribed.
   [[nodiscard]] Kind kind(PetscInt point) const { return kinds_[point]; }
@@ -22,6 +26,8 @@ class Constraints {
   [[nodiscard]] const Formula* value(PetscInt point, int component) const;
 
  private:
+  void find_kinds(int components);
+
   /// With a value for each of their components.
   std::vector<Dirichlet> conditions_;
   std::vector<std::vector<bool>> closures_;

@@ -50,8 +50,9 @@ std::shared_ptr<const Basis> end_of_line(int nodes) {
 
 std::shared_ptr<const Basis> Discretization::basis(Shape shape, int degree) const {
   if (shape == Shape::point) return end_of_line(1);
+  const bool given = adopted && shape == mesh->reference.shape && !is_tensor(shape);
   return std::make_shared<const Basis>(
-      lagrange(shape, degree, quadrature(shape, options.degree + 1 + options.q_extra)));
+      lagrange(shape, degree, given ? adopted->rule() : quadrature(shape, options.degree + 1 + options.q_extra)));
 }
 
 Patch Discretization::make_patch(std::span<const Side> sides, bool faces, bool outer) const {
@@ -86,15 +87,18 @@ std::span<Patch> Discretization::patches(const Region& region) {
 }
 
 spec::Element Discretization::active(Patch& patch) const {
-  if (!patch.active && !patch.outer && layout_.size == numbering.size) patch.active = patch.local.restriction;
+  if (!patch.active && !patch.outer && !adopted && layout_.size == numbering.size)
+    patch.active = patch.local.restriction;
   if (!patch.active) {
     spec::Restriction direct = *patch.local.restriction;
     direct.size = patch.outer ? std::ssize(layout_.halo_indices) : layout_.size;
     for (std::int32_t& offset : direct.offsets) {
       if (patch.outer) {
         offset = halo_offsets_[offset / options.components];
-      } else if (offset >= layout_.size) {
+      } else if (offset >= numbering.owned_end) {
         offset = -1;
+      } else if (adopted) {
+        offset = static_cast<std::int32_t>(adopted_indices_.global[offset] - layout_.start);
       }
     }
     patch.active = std::make_shared<const spec::Restriction>(std::move(direct));

@@ -13,6 +13,17 @@ Space::Space(const Context& context, DM dm, const SpaceOptions& options) {
   discretization_ = std::make_shared<petsc::Discretization>(context, std::move(mesh), options);
 }
 
+Space Space::adopt(const Context& context, DM dm) {
+  const petsc::Event event(petsc::Event::Kind::space);
+  petsc::register_pmg();
+  const auto mesh = std::make_shared<const petsc::Mesh>(context, dm);
+  const auto adopted = std::make_shared<const petsc::Adopted>(dm, *mesh);
+  Space space;
+  space.discretization_ =
+      std::make_shared<petsc::Discretization>(context, mesh, adopted->options(), adopted->constraints(*mesh), adopted);
+  return space;
+}
+
 DM Space::dm() const { return discretization_->dm(); }
 
 std::int64_t Space::cells() const { return discretization_->mesh->global_cells; }
@@ -24,7 +35,7 @@ std::int64_t Space::prescribed() const { return discretization_->numbering.globa
 Handle<::Vec> Space::create_vector() const { return discretization_->layout().create_vector(); }
 
 void Space::interpolate(const std::vector<Formula>& formulas, ::Vec u) const {
-  discretization_->interpolate(formulas, u);
+  discretization_->set_global(discretization_->interpolate(formulas), u);
 }
 
 void Space::set_time(double time) const { discretization_->set_time(time); }

@@ -1,0 +1,199 @@
+// Spaces on a DM that has its own PetscFE. PETSc's own assembly is the oracle.
+#include <petscdmplex.h>
+#include <petscds.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "physics.hpp"
+#include "support.hpp"
+
+namespace test {
+namespace {
+
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result): a few entries
+#define POINT_ARGUMENTS                                                                                        \
+  PetscInt dim, PetscInt, PetscInt, const PetscInt *, const PetscInt *, [[maybe_unused]] const PetscScalar *u, \
+      const PetscScalar *, [[maybe_unused]] const PetscScalar *du, const PetscInt *, const PetscInt *,         \
+      const PetscScalar *, const PetscScalar *, const PetscScalar *, PetscReal
+
+// Hooke with mu = 1, a weight of 2 and springs of 1 + exp(x), which no rule integrates exactly.
+void force(POINT_ARGUMENTS, const PetscReal* x, PetscInt /*count*/, const PetscScalar* /*constants*/, PetscScalar* f) {
+  for (int i = 0; i < dim; i++) f[i] = (1 + std::exp(x[0])) * u[i] + (i == dim - 1 ? 2 : 0);
+}
+void stress(POINT_ARGUMENTS, const PetscReal* /*x*/, PetscInt /*count*/, const PetscScalar* /*constants*/,
+            PetscScalar* f) {
+  for (int i = 0; i < dim; i++) {
+    for (int j = 0; j < dim; j++) {
+      f[i * dim + j] += du[i * dim + j] + du[j * dim + i];
+      f[i * dim + i] += 1.5 * du[j * dim + j];
+    }
+  }
+}
+void springs(POINT_ARGUMENTS, PetscReal /*shift*/, const PetscReal* x, PetscInt /*count*/,
+             const PetscScalar* /*constants*/, PetscScalar* g) {
+  for (int i = 0; i < dim; i++) g[i * dim + i] = 1 + std::exp(x[0]);
+}
+void moduli(POINT_ARGUMENTS, PetscReal /*shift*/, const PetscReal* /*x*/, PetscInt /*count*/,
+            const PetscScalar* /*constants*/, PetscScalar* g) {
+  const auto entry = [&](int i, int k, int j, int l) -> double& { return g[((i * dim + k) * dim + j) * dim + l]; };
+  for (int i = 0; i < dim; i++) {
+    for (int j = 0; j < dim; j++) {
+      entry(i, i, j, j) += 1;
+      entry(i, j, j, i) += 1;
+      entry(i, j, i, j) += 1.5;
+    }
+  }
+}
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
+
+PetscErrorCode moving(PetscInt /*dim*/, PetscReal time, const PetscReal* x, PetscInt components, PetscScalar* u,
+                      void* /*context*/) {
+  // A SNES gives the least number as the time.
+  for (int c = 0; c < components; c++) u[c] = (1 + std::max(time, 0.0)) * std::sin(c + x[0] + 2 * x[1]);
+  return PETSC_SUCCESS;
+}
+
+void add_field(DM dm, int degree, int points = PETSC_DETERMINE) {
+  PetscInt dim = 0;
+  PetscBool simplex = PETSC_FALSE;
+  Handle<PetscFE> element;
+  call(DMGetDimension(dm, &dim));
+  call(DMPlexIsSimplex(dm, &simplex));
+  call(PetscFECreateLagrange(PETSC_COMM_SELF, dim, dim, simplex, degree, points, element.out()));
+  call(DMAddField(dm, nullptr, reinterpret_cast<PetscObject>(static_cast<PetscFE>(element))));
+  call(DMCreateDS(dm));
+}
+
+/// A PETSc program's own set-up: a box that is moved on side 1, and with `slip` in one component on side 2.
+Handle<DM> own_problem(const std::string& options, int degree, bool slip, int points = PETSC_DETERMINE) {
+  Handle<DM> dm = mesh(options);
+  add_field(dm, degree, points);
+  PetscDS system = nullptr;
+  DMLabel sides = nullptr;
+  call(DMGetDS(dm, &system));
+  call(PetscDSSetResidual(system, 0, force, stress));
+  call(PetscDSSetJacobian(system, 0, 0, springs, nullptr, nullptr, moduli));
+  call(DMGetLabel(dm, "Face Sets", &sides));
+  const auto values = reinterpret_cast<PetscVoidFn*>(reinterpret_cast<void (*)()>(moving));
+  const PetscInt first = 1, second = 2;
+  call(DMAddBoundary(dm, DM_BC_ESSENTIAL, "clamp", sides, 1, &first, 0, 0, nullptr, values, nullptr, nullptr, nullptr));
+  if (slip)
+    call(
+        DMAddBoundary(dm, DM_BC_ESSENTIAL, "slip", sides, 1, &second, 0, 1, &first, values, nullptr, nullptr, nullptr));
+  call(DMPlexSetSNESLocalFEM(dm, PETSC_FALSE, nullptr));
+  return dm;
+}
+
+Handle<Vec> times(Mat matrix, Vec x) {
+  Handle<Vec> y;
+  call(VecDuplicate(x, y.out()));
+  call(MatMult(matrix, x, y));
+  return y;
+}
+
+void expect_petsc_operators(DM dm, PCType preconditioner) {
+  const Space space = Space::adopt(fused(), dm);
+  Form form(space, {Hooke{}, {2.0, Formula("1 + exp(x)")}});
+  EXPECT_EQ(space.dm(), dm);
+  Handle<SNES> snes;
+  Handle<Mat> theirs, ours;
+  Handle<Vec> x, f;
+  call(SNESCreate(PETSC_COMM_WORLD, snes.out()));
+  call(SNESSetDM(snes, dm));
+  call(DMCreateMatrix(dm, theirs.out()));
+  call(DMCreateGlobalVector(dm, x.out()));
+  call(DMCreateGlobalVector(dm, f.out()));
+  call(VecSetRandom(x, nullptr));
+  call(SNESSetJacobian(snes, theirs, theirs, nullptr, nullptr));
+  call(SNESComputeFunction(snes, x, f));
+  call(SNESComputeJacobian(snes, x, theirs, theirs));
+
+  const Handle<Vec> own = space.create_vector();
+  form.residual(x, own);
+  EXPECT_LT(distance(own, f), 1e-12);
+  call(MatGetDiagonal(form.jacobian(), own));
+  call(MatGetDiagonal(theirs, f));
+  EXPECT_LT(distance(own, f), 1e-12);
+  // The solution leaves no residual by PETSc's own evaluation.
+  call(SNESComputeFunction(snes, solve(space, form, preconditioner), f));
+  double left = 0;
+  call(VecNorm(f, NORM_2, &left));
+  EXPECT_LT(left, 1e-8);
+
+  for (Mat matrix : {form.jacobian(), static_cast<Mat>(theirs)}) {
+    call(MatScale(matrix, -2));
+    call(MatShift(matrix, 3));
+  }
+  EXPECT_LT(distance(times(form.jacobian(), x), times(theirs, x)), 1e-12);
+  call(MatConvert(form.jacobian(), MATAIJ, MAT_INITIAL_MATRIX, ours.out()));
+  EXPECT_LT(distance(times(ours, x), times(theirs, x)), 1e-12);
+}
+
+const std::string quadrilaterals = "-dm_plex_dim 2 -dm_plex_box_faces 5,4 -mesh_distort 0.3";
+
+TEST(Adopt, QuadrilateralsWithSlip) {
+  for (PCType type : {"pmg", PCPBJACOBI, PCGAMG}) expect_petsc_operators(own_problem(quadrilaterals, 3, true), type);
+  expect_petsc_operators(own_problem(quadrilaterals, 3, false), "pmg");
+}
+
+// PETSc's own assembly counts the cells of an overlap twice.
+TEST(Adopt, AnOverlapChangesNothing) {
+  const auto solution_norm = [](const std::string& options) {
+    const Space space = Space::adopt(fused(), own_problem(options, 3, true));
+    Form form(space, {Hooke{}, {2.0, Formula("1 + exp(x)")}});
+    double norm = 0;
+    call(VecNorm(solve(space, form, "pmg"), NORM_2, &norm));
+    return norm;
+  };
+  EXPECT_NEAR(solution_norm(quadrilaterals + " -dm_distribute_overlap 1"), solution_norm(quadrilaterals), 1e-8);
+}
+
+TEST(Adopt, TrianglesTakeTheirRule) {
+  expect_petsc_operators(own_problem(quadrilaterals + " -dm_plex_simplex", 2, false), PCLU);
+}
+
+TEST(LongAdopt, HexahedraAndTetrahedra) {
+  const std::string box = "-dm_plex_box_faces 3,2,2 -mesh_distort 0.3";
+  expect_petsc_operators(own_problem(box, 3, true, 4), "pmg");
+  expect_petsc_operators(own_problem(box + " -dm_plex_simplex", 4, false), "pmg");
+}
+
+TEST(Adopt, BoundaryValuesFollowTime) {
+  const Space space = Space::adopt(plain(), own_problem(quadrilaterals, 3, true));
+  const Handle<Vec> once = space.create_vector(), thrice = space.create_vector();
+  const Form form(space, {Hooke{}, {0.0, 0.0}});
+  form.residual(nullptr, once);
+  space.set_time(2);
+  form.residual(nullptr, thrice);
+  call(VecScale(once, 3));
+  EXPECT_LT(distance(thrice, once), 1e-13);
+
+  std::array functions{&moving};
+  space.interpolate({Formula("(1+t) * sin(x + 2*y)"), Formula("(1+t) * sin(1 + x + 2*y)")}, once);
+  call(DMProjectFunction(space.dm(), 2, functions.data(), nullptr, INSERT_VALUES, thrice));
+  EXPECT_LT(distance(once, thrice), 1e-13);
+}
+
+TEST(Adopt, OtherDiscretisationsAreRefused) {
+  const Handle<DM> dm = mesh(quadrilaterals);
+  EXPECT_ERROR(Space::adopt(plain(), dm), "a DM with one field, not 0");
+  for (const auto& [option, value, message] :
+       {std::array{"-other_petscdualspace_lagrange_node_type", "equispaced", "not its values at Sinter's nodes"},
+        std::array{"-other_petscdualspace_lagrange_continuity", "0", "Space::adopt takes continuous"},
+        std::array{"-other_petscspace_degree", "0", "has degree 0"}}) {
+    Handle<PetscFE> element;
+    call(PetscOptionsSetValue(nullptr, "-other_petscspace_degree", "3"));
+    call(PetscOptionsSetValue(nullptr, option, value));
+    call(PetscFECreateDefault(PETSC_COMM_SELF, 2, 1, PETSC_FALSE, "other_", PETSC_DETERMINE, element.out()));
+    call(PetscOptionsClearValue(nullptr, option));
+    const Handle<DM> other = mesh(quadrilaterals);
+    call(DMAddField(other, nullptr, reinterpret_cast<PetscObject>(static_cast<PetscFE>(element))));
+    call(DMCreateDS(other));
+    EXPECT_ERROR(Space::adopt(plain(), other), message);
+  }
+}
+
+}  // namespace
+}  // namespace test
