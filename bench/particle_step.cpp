@@ -19,7 +19,7 @@ constexpr int warming_steps = 20;
 constexpr double stride = 0.0433;
 
 template <class Number>
-Number parse(std::string_view text, Number least, Number most, const char* what) {
+Number parse(const std::string& text, Number least, Number most, const char* what) {
   Number value = 0;
   const char* end = text.data() + text.size();
   check(std::from_chars(text.data(), end, value).ptr == end && value >= least && value <= most,
@@ -44,7 +44,7 @@ std::vector<PetscInt> cells_of(const Particles& particles) {
 }
 
 void time_step(const Context& context, const std::string& name, double wanted) {
-  const int degree = parse(std::string_view(name).substr(name.find(':') + 1), 1, 16, "The degree of pic");
+  const int degree = parse(name.substr(name.find(':') + 1), 1, 16, "The degree of pic");
   const int side = static_cast<int>(std::ceil(std::cbrt(wanted / per_cell)));
   const Space space(context, periodic_box(side), {.degree = degree});
   const Handle<::Vec> potential = space.create_vector(), load = space.create_vector();
