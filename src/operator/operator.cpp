@@ -139,6 +139,9 @@ struct Operator::State {
       fell_back[index] = true;
     }
     for (const std::int64_t size : plan.scratch_sizes) made.scratch.emplace_back(context, size);
+    for (const auto& kernel : plan.kernels) {
+      for (const auto& sum : kernel.sums) made.scratch[codegen::first_scratch - sum.route.terms.value().array].zero();
+    }
     for (const auto& kernel : plan.setup) {
       made.setup.emplace_back(engine, spec, kernel);
       made.follows_state |= kernel.function.linearization_at >= 0;

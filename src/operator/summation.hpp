@@ -19,7 +19,7 @@ class Summation {
   /// The engine must outlive it.
   Summation(Engine& engine, std::shared_ptr<const spec::Sums> sums, Layout layout = {1, 1, 1});
 
-  [[nodiscard]] std::int64_t count() const { return sums_->count(); }
+  [[nodiscard]] std::int64_t count() const { return sums_->count; }
   /// Both are the device's memory.
   void add(const double* terms, double* out) const;
 

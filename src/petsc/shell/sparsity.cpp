@@ -168,6 +168,7 @@ Sparsity sparsity(const Layout& rows, const Layout& columns, const Composite& in
     result.rows.insert(result.rows.end(), pattern.columns().size(), row_numbers.global(row));
     for (const std::int32_t column : pattern.columns()) result.columns.push_back(column_numbers.global(column));
   }
+  result.sums.count = std::ssize(result.rows);
   return result;
 }
 
