@@ -270,8 +270,11 @@ class Planner {
     auto layout = std::make_shared<Restriction>(*route.layout);
     auto sums = std::make_shared<spec::Sums>(
         spec::separate_writers(*layout, std::ranges::none_of(kernel.outputs, shares_vector)));
+    const bool can_set = kernel.body == Body::apply && kernel.outputs.size() == 1 && route.array == out_array &&
+                         spec::covers_once(*layout);
     route.layout = std::move(layout);
-    route.terms = {add_scratch(std::int64_t{sums->starts.back()} * components), components, kernel.at_points()};
+    route.terms = {add_scratch(std::int64_t{sums->starts.back()} * components), components, kernel.at_points(),
+                   can_set};
     kernel.sums.push_back({std::move(sums), route});
   }
 

@@ -35,6 +35,8 @@ struct Route {
   struct Terms {
     int array = 0, components = 1;
     bool adds = false;
+    /// Whether the other nodes write each entry of the result once, so that it need not be zeroed first.
+    bool can_set = false;
   };
   std::optional<Terms> terms;
 

@@ -25,6 +25,8 @@ struct Program {
   std::vector<Binding> pointers;
   std::vector<std::int64_t> integers;
   std::vector<double> numbers;
+  /// The integer that makes the kernel set its result and not add to it; -1 if it cannot.
+  int sets_slot = -1;
 };
 
 Program write(const spec::Operator& op, const KernelPlan& kernel);

@@ -83,6 +83,13 @@ void choose_unrolling(KernelPlan& kernel) {
   }
 }
 
+/// Whether the kernel works out the map of straight tensor cells, which makes arithmetic its bound.
+bool recomputes_geometry(const KernelPlan& kernel) {
+  return std::ranges::any_of(kernel.inputs, [](const FieldPlan& field) {
+    return field.method == Method::multilinear && field.route.array != in_array;
+  });
+}
+
 /// All but the number of cells in a block.
 void arrange(KernelPlan& kernel, Schedule schedule, int points, int memory, const Choices& choices) {
   kernel.schedule = schedule;
@@ -95,9 +102,6 @@ void arrange(KernelPlan& kernel, Schedule schedule, int points, int memory, cons
     return field.method == Method::pointwise && field.route.layout->block > 1;
   });
   kernel.interleaved = schedule == Schedule::team && choices.interleave.value_or(blocked && !kernel.assembly);
-  // Arrays in registers take constant indices only.
-  kernel.rolled =
-      choices.roll.value_or(kernel.lines > 4) && std::ranges::none_of(all_fields(kernel), &FieldPlan::has_lines);
   if (points == 0) {
     const auto small = [](const FieldPlan* field) { return !field->basis || field->basis->cell_nodes() <= 10; };
     const int for_apply = schedule == Schedule::team && !std::ranges::all_of(all_fields(kernel), small) ? 16 : 8;
@@ -108,6 +112,10 @@ void arrange(KernelPlan& kernel, Schedule schedule, int points, int memory, cons
     kernel.batch /= 2;
     lay_out_work(kernel);
   }
+  // Unrolled lines that crowd the registers spill. Arrays in registers take constant indices only.
+  const bool crowded = kernel.length > 1 && kernel.work + kernel.function.inputs + kernel.function.outputs > 104;
+  kernel.rolled = choices.roll.value_or(kernel.lines > 4 || crowded) &&
+                  std::ranges::none_of(all_fields(kernel), &FieldPlan::has_lines);
 }
 
 /// Left to itself the compiler saves registers, and so waits for each point's stored numbers in turn. With a bound it
@@ -123,7 +131,7 @@ int blocks_for_loading_ahead(const KernelPlan& kernel) {
     if (field.method == Method::multilinear) numbers += field.components * 5;
   }
   if (!stored || kernel.body != Body::apply) return 0;
-  const int registers = numbers <= 50 ? 128 : numbers <= 75 ? 168 : 255;
+  const int registers = numbers <= 50 ? 128 : numbers <= (recomputes_geometry(kernel) ? 100 : 75) ? 168 : 255;
   return std::max(1, processor_registers / (registers * kernel.threads));
 }
 
@@ -134,7 +142,7 @@ void size_team(KernelPlan& kernel, const Limits& limits, const Choices& choices)
   const auto score = [&](int cells) {
     const int threads = round_up(cells * jobs, limits.warp);
     // Sixteen cells side by side fill a line of the cache.
-    if (kernel.interleaved) return 1.0 * std::gcd(cells, 16) - cells / 256.0;
+    if (kernel.interleaved && !recomputes_geometry(kernel)) return 1.0 * std::gcd(cells, 16) - cells / 256.0;
     return 1.0 * cells * jobs / threads - std::abs(threads - 96) / 384.0;
   };
   kernel.cells = 1;

@@ -77,7 +77,9 @@ std::string Pools::array(const Route& route, bool written) {
       route.signs ? fmt::format(", {}, {}", pointer({Binding::Kind::flips, 0, route.signs}), route.signs->nodes) : "";
   const std::string plain = fmt::format("Array<{}, {}, Write::{}{}>", where, vector, route.adds ? "add" : "set", signs);
   if (route.terms) {
-    return fmt::format("Separated<{}, {}, {}, {}, Write::{}>", plain, route.scale,
+    const int sets = integers({0});
+    if (route.terms->can_set) program.sets_slot = sets;
+    return fmt::format("Separated<{}, {}, {}, {}, {}, Write::{}>", plain, route.scale, sets,
                        pointer({Binding::Kind::writes, route.terms->array}), route.terms->components,
                        route.terms->adds ? "add" : "set");
   }

@@ -24,15 +24,16 @@ void Composite::run(Action action, Vector* in, Vector* out, Cells cells) const {
 }
 
 void Composite::overwrite(Action action, Vector* in, Vector* out) const {
-  if (out != nullptr && action == Action::coo && out->size() == coo_size()) {
-    out->write(Memory::device);
-  } else if (out != nullptr) {
-    out->zero();
-  }
   for (const auto& part : parts) {
     for (const spec::Field& field : part->spec().outputs) {
       if (action == Action::apply && !field.is_active()) part->passive()[field.array]->zero();
     }
+  }
+  if (out != nullptr && parts.size() == 1 && parts[0]->try_to_set(action, in, *out)) return;
+  if (out != nullptr && action == Action::coo && out->size() == coo_size()) {
+    out->write(Memory::device);
+  } else if (out != nullptr) {
+    out->zero();
   }
   run(action, in, out);
 }

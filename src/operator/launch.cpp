@@ -61,6 +61,7 @@ Launch::Launch(Engine& engine, const spec::Operator& op, const codegen::KernelPl
     fail("The kernel of operator '{}' cannot be built:\n{}", op.name, error.what());
   }
   pointers_ = program.pointers;
+  sets_slot_ = program.sets_slot;
   std::int64_t items = op.cells();
   words_.assign(1 + pointers_.size(), 0);
   for (std::size_t i = 0; i < pointers_.size(); i++) {
@@ -102,7 +103,7 @@ Launch::Launch(Engine& engine, const spec::Operator& op, const codegen::KernelPl
 
 void Launch::add_sum(const codegen::OrderedSum& plan) {
   const codegen::Route& route = plan.route;
-  const auto [array, components, adds] = route.terms.value();
+  const auto [array, components, adds, can_set] = route.terms.value();
   const Summation::Layout layout{components, route.scale, route.scale > 1 ? 1 : route.layout->component_stride};
   sums_.push_back({Summation(*engine_, plan.sums, layout), array, route.array,
                    adds ? sizeof(double) * plan.sums->starts.back() * components : 0});
@@ -125,7 +126,7 @@ void Launch::bind(const Resolver& resolve) {
   }
 }
 
-void Launch::run(Cells cells) {
+void Launch::run(Cells cells, bool sets) {
   if (cells != Cells::second_half) {
     runtime::Device& device = engine_->device();
     if (zeroed_ > 0) device.zero(out_, zeroed_ * sizeof(double));
@@ -137,6 +138,7 @@ void Launch::run(Cells cells) {
   const std::int64_t end = cells == Cells::first_half ? grid_.blocks / 2 : grid_.blocks;
   words_[0] = std::min(items_, end * block_items_);
   words_[1 + pointers_.size()] = first * block_items_;
+  if (can_set()) words_[1 + pointers_.size() + sets_slot_] = sets ? 1 : 0;
   if (first < end) kernel_->launch({end - first, grid_.threads, grid_.shared_bytes}, words_);
   if (cells == Cells::first_half) return;
   for (const Sum& sum : sums_) sum.summation.add(sum.terms, sum.out);

@@ -21,7 +21,9 @@ class Launch {
 
   /// Does all transfers.
   void bind(const Resolver& resolve);
-  void run(Cells cells = Cells::all);
+  /// Whether it writes all of the result itself, so that `run` may be told that it `sets` that.
+  [[nodiscard]] bool can_set() const { return sets_slot_ >= 0; }
+  void run(Cells cells = Cells::all, bool sets = false);
 
  private:
   struct Sum {
@@ -49,6 +51,7 @@ class Launch {
   /// The kernel's part of the COO values: where it starts, and how many entries it adds into and so must zero first.
   std::int64_t first_ = 0, zeroed_ = 0;
   double* out_ = nullptr;
+  int sets_slot_ = -1;
 };
 
 /// The source of a planned kernel, as the compiler takes it.

@@ -257,6 +257,15 @@ void Operator::launch(Cells cells) {
   for (Launch& launch : state_->current->launches) launch.run(cells);
 }
 
+bool Operator::try_to_set(Action action, Vector* in, Vector& out) {
+  Routine& routine = state_->routine(action);
+  if (routine.launches.size() != 1 || !routine.launches[0].can_set() || routine.out_size != out.size()) return false;
+  out.write(Memory::device);
+  bind(action, in, &out, 0);
+  routine.launches[0].run(Cells::all, true);
+  return true;
+}
+
 void Operator::run(Action action, Vector* in, Vector* out, std::int64_t first) {
   bind(action, in, out, first);
   launch(Cells::all);

@@ -51,6 +51,8 @@ class Operator {
   /// work.
   bool bind(Action action, Vector* in, Vector* out, std::int64_t first);
   void launch(Cells cells);
+  /// Does the action in place of what `out` holds, if its kernel can.
+  bool try_to_set(Action action, Vector* in, Vector& out);
 
   struct State;
   std::unique_ptr<State> state_;

@@ -52,4 +52,14 @@ Sums separate_writers(Restriction& restriction, bool keep_first) {
   return sums;
 }
 
+bool covers_once(const Restriction& separated) {
+  std::vector<bool> covered(separated.size);
+  std::int64_t count = 0;
+  for (const std::int32_t offset : separated.offsets) {
+    for (int c = 0; c < separated.components && offset >= 0; c++, count++)
+      covered[offset + c * separated.component_stride] = true;
+  }
+  return count == separated.size && std::ranges::find(covered, false) == covered.end();
+}
+
 }  // namespace sinter::spec

@@ -24,4 +24,7 @@ struct Sums {
 /// zero.
 Sums separate_writers(Restriction& restriction, bool keep_first);
 
+/// Whether the nodes that kept their offsets have each entry of the vector once.
+bool covers_once(const Restriction& separated);
+
 }  // namespace sinter::spec

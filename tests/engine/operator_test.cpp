@@ -169,6 +169,21 @@ TEST(Operator, DeterministicResultsAreTheSameToTheBit) {
   }
 }
 
+TEST(Composite, ADeterministicPartOverwritesWhatTheResultHeld) {
+  const Context context = backends(0, ":deterministic").back();
+  const Problem problem = on_box({Shape::tetrahedron, {4, 4, 3}}, {Coupled<1>(), {1.0}}, 1, 1, 2);
+  const Composite one{{problem.make(context)}};
+  const std::int64_t size = problem.spec.inputs[0].restriction->size;
+  // No cell reaches the last entry of the longer one.
+  for (const std::int64_t length : {size, size + 1}) {
+    Vector in(context, random_values(size)), out(context, random_values(length)), sum(context, length);
+    one.overwrite(apply, &in, &out);
+    sum.zero();
+    one.run(apply, &in, &sum);
+    EXPECT_EQ(values_of(out), values_of(sum));
+  }
+}
+
 TEST(Composite, RunsInHalves) {
   // A thread takes a cell of the first, and a team those of the second.
   for (const Problem& problem : {on_box({Shape::tetrahedron, {4, 4, 3}}, {Coupled<1>(), {1.0}}, 1, 1, 2),

@@ -162,8 +162,8 @@ struct Array {
 };
 
 /// The scatter of a deterministic kernel, into an indexed array. A node with the offset -2 - t goes to term t of an
-/// ordered sum instead, as [term][component].
-template <class Plain, int scale, int terms_slot, int components, Write how>
+/// ordered sum instead, as [term][component]. The others set their entries if that integer is not 0.
+template <class Plain, int scale, int sets_slot, int terms_slot, int components, Write how>
 struct Separated {
   template <class Cell>
   SINTER_POINT static void store(const Cell& cell, int c, int n, double value) {
@@ -171,7 +171,12 @@ struct Separated {
     const long long node = L::node(cell.arguments, cell.item, n), term = -2 - node / scale;
     value *= Plain::sign(cell, n);
     if (node >= 0) {
-      target::add(Plain::data(cell) + node + L::component(cell.arguments, cell.item, c), value);
+      double* entry = Plain::data(cell) + node + L::component(cell.arguments, cell.item, c);
+      if (cell.arguments.integer[sets_slot] != 0) {
+        *entry = value;
+      } else {
+        target::add(entry, value);
+      }
     } else if (term >= 0) {
       write<how>(static_cast<double*>(cell.arguments.pointer[terms_slot]) + term * components + c, value);
     }

@@ -103,8 +103,9 @@ void Shell::run(Action action, Vec x, Vec y) {
   const bool split = !layout_->halo.empty() && size_of(layout_->comm) > 1 &&
                      context_.on_device() == (out.place().memory == Memory::device);
   const auto start = [&] {
+    if (!split) return inner_.overwrite(action, own_x, &y_);
     y_.zero();
-    inner_.run(action, own_x, &y_, split ? Cells::first_half : Cells::all);
+    inner_.run(action, own_x, &y_, Cells::first_half);
   };
   if (x != nullptr) {
     in.emplace(x_, x, Access::Mode::read);
