@@ -1,6 +1,7 @@
 // Spaces on a DM that has its own PetscFE. PETSc's own assembly is the oracle.
 #include <petscdmplex.h>
 #include <petscds.h>
+#include <petscts.h>
 
 #include <algorithm>
 #include <array>
@@ -148,6 +149,39 @@ TEST(Adopt, AnOverlapChangesNothing) {
     return norm;
   };
   EXPECT_NEAR(solution_norm(quadrilaterals + " -dm_distribute_overlap 1"), solution_norm(quadrilaterals), 1e-8);
+}
+
+// The stepper scales and shifts the matrix itself.
+TEST(Adopt, StepsInTimeAsItsAssembledMatrix) {
+  const Space space = Space::adopt(fused(), own_problem(quadrilaterals, 3, true));
+  const Form form(space, {Hooke{.mu = -1}, {2.0, Formula("1 + exp(x)")}});
+  const Handle<Vec> start = random_vector(space);
+  const auto stepped = [&](Mat matrix, PCType preconditioner) {
+    Handle<Vec> u = space.create_vector();
+    Handle<TS> ts;
+    KSP ksp = nullptr;
+    PC pc = nullptr;
+    call(VecCopy(start, u));
+    call(TSCreate(PETSC_COMM_WORLD, ts.out()));
+    call(TSSetProblemType(ts, TS_LINEAR));
+    call(TSSetType(ts, TSCN));
+    call(TSSetRHSFunction(ts, nullptr, TSComputeRHSFunctionLinear, nullptr));
+    call(TSSetRHSJacobian(ts, matrix, matrix, TSComputeRHSJacobianConstant, nullptr));
+    call(TSSetTimeStep(ts, 0.1));
+    call(TSSetMaxSteps(ts, 4));
+    call(TSSetExactFinalTime(ts, TS_EXACTFINALTIME_STEPOVER));
+    call(TSGetKSP(ts, &ksp));
+    call(KSPSetTolerances(ksp, 1e-12, PETSC_CURRENT, PETSC_CURRENT, PETSC_CURRENT));
+    call(KSPGetPC(ksp, &pc));
+    call(PCSetType(pc, preconditioner));
+    call(TSSolve(ts, u));
+    return u;
+  };
+  Handle<Mat> sparse;
+  call(MatConvert(form.jacobian(), MATAIJ, MAT_INITIAL_MATRIX, sparse.out()));
+  const Handle<Vec> expected = stepped(sparse, PCJACOBI);
+  EXPECT_GT(distance(expected, start), 0.1);
+  EXPECT_LT(distance(stepped(form.jacobian(), "pmg"), expected), 1e-9);
 }
 
 TEST(Adopt, TrianglesTakeTheirRule) {

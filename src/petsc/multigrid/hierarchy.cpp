@@ -1,7 +1,5 @@
 #include "petsc/multigrid/hierarchy.hpp"
 
-#include <petsc/private/matimpl.h>
-
 #include <algorithm>
 
 #include "petsc/multigrid/modes.hpp"
@@ -15,20 +13,6 @@ std::shared_ptr<Discretization> at_degree(const Discretization& fine, int degree
   return std::make_shared<Discretization>(fine.context, fine.mesh,
                                           SpaceOptions{.degree = degree, .components = fine.options.components},
                                           fine.constraints.homogeneous());
-}
-
-/// What MatScale and MatShift have laid over a shell.
-std::pair<double, double> scale_and_shift(Mat shell) {
-  double shift = 0, scale = 1;
-  Vec diagonal = nullptr, left = nullptr, right = nullptr;
-  Mat added = nullptr;
-  IS zero_rows = nullptr, zero_columns = nullptr;
-  call(MatShellGetScalingShifts(shell, &shift, &scale, &diagonal, &left, &right, &added, &zero_rows, &zero_columns));
-  check(diagonal == nullptr && left == nullptr && right == nullptr && added == nullptr && zero_rows == nullptr &&
-            zero_columns == nullptr,
-        "-pc_type pmg cannot follow MatDiagonalSet, MatDiagonalScale, MatAXPY or MatZeroRows to lower degrees: make "
-        "the change in the form or the space");
-  return {scale, shift};
 }
 
 }  // namespace
@@ -51,7 +35,10 @@ Hierarchy::Hierarchy(Mat fine, std::vector<PetscInt> degrees) {
 
 void Hierarchy::refresh() {
   const Jacobian& fine = *levels_.back().jacobian;
-  const auto [scale, shift] = scale_and_shift(levels_.back().shell);
+  const Layers layers(levels_.back().shell);
+  check(layers.is_scalar(),
+        "-pc_type pmg cannot follow MatDiagonalSet, MatDiagonalScale, MatAXPY or MatZeroRows to lower degrees: make "
+        "the change in the form or the space");
   for (std::size_t i = 0; i < levels_.size(); i++) {
     Jacobian& jacobian = *levels_[i].jacobian;
     if (&jacobian != &fine) {
@@ -61,11 +48,11 @@ void Hierarchy::refresh() {
       continue;
     }
     if (i == 0) jacobian.assemble(sparse_);
-    if (scale != 1) call(MatScale(matrix(i), scale));
+    if (layers.scale != 1) call(MatScale(matrix(i), layers.scale));
     // On smooth functions, P^T P is about the ratio of the sizes.
     const double ratio = static_cast<double>(fine.space->numbering.global_size) /
                          static_cast<double>(jacobian.space->numbering.global_size);
-    if (shift != 0) call(MatShift(matrix(i), shift * ratio));
+    if (layers.shift != 0) call(MatShift(matrix(i), layers.shift * ratio));
   }
   pass_modes_down();
   if (passed_[0] != nullptr) regularize();

@@ -9,19 +9,14 @@ namespace {
 
 constexpr const char* shell_key = "sinter_shell";
 
-/// Applies what PETSc has laid over a shell, by MatScale, MatShift and the like, to a matrix of its own entries.
+/// Applies a shell's layers to a matrix of its own entries.
 void apply_layers(Mat shell, Mat sparse) {
-  PetscScalar shift = 0, scale = 1;
-  Vec diagonal = nullptr, left = nullptr, right = nullptr;
-  Mat added = nullptr;
-  IS zero_rows = nullptr, zero_columns = nullptr;
-  call(MatShellGetScalingShifts(shell, &shift, &scale, &diagonal, &left, &right, &added, &zero_rows, &zero_columns));
-  check(added == nullptr && zero_rows == nullptr && zero_columns == nullptr,
-        "a matrix-free operator cannot be assembled after MatAXPY or MatZeroRows");
-  if (scale != 1) call(MatScale(sparse, scale));
-  if (shift != 0) call(MatShift(sparse, shift));
-  if (diagonal != nullptr) call(MatDiagonalSet(sparse, diagonal, ADD_VALUES));
-  if (left != nullptr || right != nullptr) call(MatDiagonalScale(sparse, left, right));
+  const Layers layers(shell);
+  check(!layers.changes_entries, "a matrix-free operator cannot be assembled after MatAXPY or MatZeroRows");
+  if (layers.scale != 1) call(MatScale(sparse, layers.scale));
+  if (layers.shift != 0) call(MatShift(sparse, layers.shift));
+  if (layers.diagonal != nullptr) call(MatDiagonalSet(sparse, layers.diagonal, ADD_VALUES));
+  if (layers.left != nullptr || layers.right != nullptr) call(MatDiagonalScale(sparse, layers.left, layers.right));
 }
 
 Shell& shell_of(Mat matrix) {
@@ -68,7 +63,56 @@ PetscErrorCode convert(Mat matrix, MatType type, MatReuse reuse, Mat* result) {
   });
 }
 
+void set_layers(Mat matrix, double scale, double shift) {
+  shell_of(matrix).touch(matrix);
+  call(MatScale(matrix, scale));
+  call(MatShift(matrix, shift));
+}
+
+// A time stepper makes its matrix from a constant one by these three.
+
+PetscErrorCode zero_entries(Mat matrix) {
+  return guard([&] { set_layers(matrix, 0, 0); });
+}
+
+/// PETSc's own, which are the same for all shells.
+struct {
+  decltype(_MatOps::duplicate) duplicate;
+  decltype(_MatOps::axpy) axpy;
+} inherited;
+
+PetscErrorCode duplicate(Mat matrix, MatDuplicateOption values, Mat* result) {
+  return guard([&] {
+    Handle<Mat> copy;
+    PetscObject owner = nullptr;
+    call(inherited.duplicate(matrix, MAT_COPY_VALUES, copy.out()));
+    call(PetscObjectQuery(object(matrix), shell_key, &owner));
+    call(PetscObjectCompose(object(copy), shell_key, owner));
+    call(MatShellSetVecType(copy, matrix->defaultvectype));
+    call(MatSetBlockSizesFromMats(copy, matrix, matrix));
+    if (values != MAT_COPY_VALUES) set_layers(copy, 0, 0);
+    *result = copy.release();
+  });
+}
+
+/// The sum of two multiples of one operator is another, which can still be assembled and posed at lower degrees.
+PetscErrorCode axpy(Mat y, PetscScalar a, Mat x, MatStructure structure) {
+  return guard([&] {
+    if (Shell::of(x) != Shell::of(y) || !Layers(x).is_scalar() || !Layers(y).is_scalar())
+      return call(inherited.axpy(y, a, x, structure));
+    const Layers of_x(x), of_y(y);
+    set_layers(y, of_y.scale + a * of_x.scale, of_y.shift + a * of_x.shift);
+  });
+}
+
 }  // namespace
+
+Layers::Layers(Mat shell) {
+  Mat added = nullptr;
+  IS zero_rows = nullptr, zero_columns = nullptr;
+  call(MatShellGetScalingShifts(shell, &shift, &scale, &diagonal, &left, &right, &added, &zero_rows, &zero_columns));
+  changes_entries = added != nullptr || zero_rows != nullptr || zero_columns != nullptr;
+}
 
 Handle<Mat> Shell::create_matrix(std::shared_ptr<Shell> shell) {
   register_pmg();
@@ -86,6 +130,9 @@ Handle<Mat> Shell::create_matrix(std::shared_ptr<Shell> shell) {
   set_operation(matrix, MATOP_GET_DIAGONAL, get_diagonal);
   set_operation(matrix, MATOP_GET_BLOCK_DIAGONAL, get_block_diagonal);
   set_operation(matrix, MATOP_CONVERT, convert);
+  set_operation(matrix, MATOP_ZERO_ENTRIES, zero_entries);
+  _MatOps& operations = *static_cast<Mat>(matrix)->ops;
+  inherited = {std::exchange(operations.duplicate, duplicate), std::exchange(operations.axpy, axpy)};
   keep_alive(object(matrix), shell_key, std::move(shell));
   return matrix;
 }

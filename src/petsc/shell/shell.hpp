@@ -64,6 +64,19 @@ class Shell {
   Vector x_, y_, halo_x_, halo_y_, held_;
 };
 
+/// What PETSc has laid over a MatShell, by MatScale, MatShift and the like.
+struct Layers {
+  explicit Layers(Mat shell);
+  [[nodiscard]] bool is_scalar() const {
+    return diagonal == nullptr && left == nullptr && right == nullptr && !changes_entries;
+  }
+
+  double scale = 1, shift = 0;
+  Vec diagonal = nullptr, left = nullptr, right = nullptr;
+  /// By MatAXPY or MatZeroRows.
+  bool changes_entries = false;
+};
+
 template <class Function>
 void set_operation(Mat matrix, MatOperation operation, Function* function) {
   call(MatShellSetOperation(matrix, operation,
