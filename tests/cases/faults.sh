@@ -47,7 +47,7 @@ fault_saved_yaml() {
     printf "%s$ending" "${lines[@]}" >'mes études/a case.yaml'
     app poisson "$1" -options_file 'mes études/a case.yaml' -expect_energy '20^2/2.75,1e-9' | grep CONVERGED
     rm 'mes études/the report.json'
-    printf "degree: 2$ending" >>'mes études/a case.yaml'
+    printf "%s$ending" 'degree: 2' >>'mes études/a case.yaml'
     refused "$1" "a case.yaml:14: the key 'degree' is on line 4 too" -options_file 'mes études/a case.yaml'
   done
 }
@@ -134,7 +134,6 @@ fault_bad_output() {
   for path in results/u.vtu results/u.vtkhdf; do
     echo 'an older result' >"$path"
     (
-      trap '' XFSZ
       ulimit -f 16000
       refused "$1" "cannot write $path" -dm_plex_dim 1 -dm_plex_box_faces 30000 -degree 20 -bc_dirichlet boundary \
         -pc_type none -output "$path"

@@ -75,6 +75,8 @@ void start_petsc(Session& session, std::span<char*> arguments) {
   petsc::register_pmg();
   // PETSc's handler would treat `-help | head` as a crash.
   std::signal(SIGPIPE, SIG_DFL);
+  // A limit on the size of files then makes a write fail, which is reported, and leaves no draft.
+  std::signal(SIGXFSZ, SIG_IGN);
   app::merge_with_petsc(settings);
 }
 
