@@ -1,5 +1,5 @@
 # What `make` set up under .deps goes away with the checkout. So the install takes copies of the libraries that Sinter
-# loads from there, and of MPICH's launcher, into lib/sinter/lib and lib/sinter/bin, where they find each other.
+# loads from there, of MPICH's launcher, and of the headers that programs need. They go into lib/sinter.
 set(SINTER_BUNDLE "${PROJECT_SOURCE_DIR}/.deps" CACHE PATH "The install has copies of the libraries under this folder")
 cmake_path(IS_PREFIX SINTER_BUNDLE "${PETSc_LIBDIR}" NORMALIZE bundled)
 if(NOT SINTER_BUNDLE OR NOT bundled)
@@ -26,6 +26,22 @@ function(sinter_prefer_bundle folder)
   endforeach()
 endfunction()
 
+file(GLOB headers ${PETSc_INCLUDEDIR}/petsc*.h ${PETSc_INCLUDEDIR}/petsc*.hpp)
+install(FILES ${headers} DESTINATION ${bundle}/include)
+install(DIRECTORY ${PETSc_INCLUDEDIR}/petsc DESTINATION ${bundle}/include)
+install(FILES ${PETSc_LIBDIR}/libpetsc.so DESTINATION ${bundle}/lib)
+cmake_path(IS_PREFIX SINTER_BUNDLE "${MPI_mpi_LIBRARY}" NORMALIZE has_mpi)
+if(has_mpi)
+  file(GLOB headers ${MPI_CXX_HEADER_DIR}/mpi*.h)
+  install(FILES ${headers} DESTINATION ${bundle}/include)
+  install(FILES ${MPI_mpi_LIBRARY} DESTINATION ${bundle}/lib)
+  set(bundled_mpi "mpi_library=\${libdir}/libmpi.so")
+else()
+  set(bundled_mpi "cxxcompiler=${MPI_CXX_COMPILER}")
+endif()
+configure_file(cmake/PETSc.pc.in package/PETSc.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/package/PETSc.pc DESTINATION ${bundle}/lib/pkgconfig)
+
 # NVRTC opens this one by name.
 cmake_path(IS_PREFIX SINTER_BUNDLE "${NVRTC_LIBRARY}" NORMALIZE has_nvrtc)
 if(has_nvrtc)
@@ -34,9 +50,8 @@ if(has_nvrtc)
   install(FILES ${builtins} DESTINATION ${bundle}/lib)
 endif()
 
-cmake_path(IS_PREFIX SINTER_BUNDLE "${MPIEXEC_EXECUTABLE}" NORMALIZE has_launcher)
 cmake_path(GET MPIEXEC_EXECUTABLE PARENT_PATH folder)
-if(has_launcher AND EXISTS ${folder}/mpiexec.hydra)
+if(has_mpi AND EXISTS ${folder}/mpiexec.hydra)
   install(PROGRAMS ${folder}/mpiexec.hydra ${folder}/hydra_pmi_proxy DESTINATION ${bundle}/bin)
   set(launcher "$(dirname \"$(realpath \"$0\")\")/${bin_to_lib}/sinter/bin/mpiexec.hydra")
 endif()

@@ -17,10 +17,21 @@ if(PETSC_DIR)
 endif()
 pkg_check_modules(PETSc REQUIRED IMPORTED_TARGET GLOBAL PETSc>=3.24)
 
+# The MPI in Sinter's install has no compiler to ask, and FindMPI would take the system's.
+pkg_get_variable(sinter_mpi_library PETSc mpi_library)
+if(sinter_mpi_library)
+  if(NOT TARGET MPI::MPI_CXX)
+    add_library(MPI::MPI_CXX INTERFACE IMPORTED GLOBAL)
+    target_link_libraries(MPI::MPI_CXX INTERFACE "${sinter_mpi_library}")
+    target_compile_definitions(MPI::MPI_CXX INTERFACE MPICH_SKIP_MPICXX OMPI_SKIP_MPICXX)
+  endif()
+  return()
+endif()
+
 # PETSc records its MPI's programs, with or without their folder.
 function(sinter_petsc_program result variable)
   pkg_get_variable(command PETSc ${variable})
-  string(REGEX MATCH "^[^ ]*" program "${command}")
+  string(REGEX MATCH "^[^ ]+" program "${command}")
   cmake_path(GET program FILENAME name)
   cmake_path(GET program PARENT_PATH folder)
   if(name MATCHES "^mpi|^srun")
