@@ -1,6 +1,5 @@
 #include <filesystem>
 #include <fstream>
-#include <iomanip>
 #include <list>
 #include <optional>
 #include <sinter/mesh.hpp>
@@ -8,7 +7,7 @@
 
 #include "petsc/call.hpp"
 #include "petsc/mesh/closure.hpp"
-#include "petsc/mesh/groups.hpp"
+#include "petsc/mesh/gmsh.hpp"
 #include "petsc/mesh/growth.hpp"
 #include "petsc/mesh/refine.hpp"
 #include "petsc/mesh/tetrahedra.hpp"
@@ -53,39 +52,6 @@ class Overrides {
   std::list<std::pair<const char*, std::optional<std::string>>> before_;
 };
 
-/// The text at the start of a Gmsh file, up to its nodes. It is text in binary files too.
-std::string gmsh_header(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string header;
-  for (std::string line; std::getline(file, line) && !line.starts_with("$Entities") && !line.starts_with("$Nodes");) {
-    if (header.empty() && !line.starts_with("$MeshFormat")) break;
-    header += line + '\n';
-  }
-  return header;
-}
-
-/// Gives each named group a label. PETSc's own labels by name take the entity tags of format 2.2 for group numbers.
-void name_groups(DM dm, const std::string& header) {
-  const std::size_t section = header.find("$PhysicalNames");
-  if (section == std::string::npos) return;
-  PetscInt dim = 0;
-  call(DMGetDimension(dm, &dim));
-  std::istringstream lines(header.substr(section));
-  std::string name;
-  int count = 0, depth = 0;
-  lines >> name >> count;
-  for (PetscInt number = 0; lines >> depth >> number >> std::quoted(name, '"', '\0');) {
-    if (depth > dim || name.empty()) continue;
-    check(name != "depth" && name != "celltype", "the group name '{}' is one that PETSc keeps for itself", name);
-    DMLabel numbered = nullptr, named = nullptr;
-    call(DMGetLabel(dm, numbered_label(depth, static_cast<int>(dim)), &numbered));
-    call(DMCreateLabel(dm, name.c_str()));
-    call(DMGetLabel(dm, name.c_str(), &named));
-    for (const PetscInt point : labelled_points(dm, numbered, depth, number))
-      call(DMLabelSetValue(named, point, number));
-  }
-}
-
 Handle<DM> read_file(MPI_Comm comm, const std::string& path) {
   const std::string name = option("-dm_plex_name").value_or("");
   Handle<DM> dm;
@@ -117,7 +83,9 @@ Handle<DM> mesh_of_file(MPI_Comm comm, const std::string& path, const Growth& gr
     check(std::filesystem::is_regular_file(path), "{}: there is no such mesh file", path);
     check(std::ifstream(path).is_open(), "{}: the mesh file cannot be opened for reading", path);
     check(std::filesystem::file_size(path) > 0, "{}: the mesh file is empty", path);
-    if (gmsh) header = gmsh_header(path);
+    if (!gmsh) return;
+    header = gmsh_header(path);
+    check_gmsh_nodes(path);
   });
   header = all_gather(comm, header);
 
