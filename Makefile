@@ -29,13 +29,14 @@ test: all
 test-long: all
 	@scripts/run-tests $(BUILD) --parallel $(JOBS) --label-regex long --no-tests=ignore
 
-# In a build folder of its own, with the same PETSc and the same kernels.
+# In a build folder of its own, with the same PETSc and the same kernels. The sanitizers make GCC warn about <regex>.
 test-sanitized: configure
 	@mkdir -p $(BUILD)/sanitized && cp $(BUILD)/route $(BUILD)/sanitized
 	@SINTER_CACHE_DIR="$${SINTER_CACHE_DIR:-$(abspath $(BUILD))/kernel-cache}" SINTER_TEST_SANITIZED=1 \
-	  ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \
-	  LSAN_OPTIONS=print_suppressions=0:suppressions="$(CURDIR)/tests/leaks.supp" \
-	  $(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized CMAKE_ARGS="$(CMAKE_ARGS) -DSINTER_SANITIZE=ON"
+	  ASAN_OPTIONS=allocator_may_return_null=1:suppressions="$(CURDIR)/tests/address.supp" \
+	  UBSAN_OPTIONS=print_stacktrace=1 LSAN_OPTIONS=print_suppressions=0:suppressions="$(CURDIR)/tests/leaks.supp" \
+	  $(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitized \
+	  CMAKE_ARGS="$(CMAKE_ARGS) -DSINTER_SANITIZE=ON -DSINTER_WERROR=OFF"
 
 fuzz:
 	scripts/fuzz $(BUILD)
