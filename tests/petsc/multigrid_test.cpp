@@ -279,6 +279,20 @@ TEST(Multigrid, TakesPetscsOptions) {
   }
 }
 
+TEST(Multigrid, ProductsOnADeviceStartFromZeros) {
+  const Form form(Space(sinter::Context("/gpu/emulator"), mesh("-dm_plex_dim 1"), {}));
+  constexpr std::size_t count = 100;
+  // Each round gets the memory that the last one dirtied.
+  for (int round = 0; round < 4; round++) {
+    int* values = nullptr;
+    call(PetscMallocA(1, PETSC_FALSE, 0, "MatProductSymbolic_SeqAIJCUSPARSE_SeqAIJCUSPARSE", "", count * sizeof(int),
+                      static_cast<void*>(&values)));
+    EXPECT_EQ(std::count(values, values + count, 0), count);
+    std::fill_n(values, count, -1);
+    call(PetscFree(values));
+  }
+}
+
 TEST(Multigrid, LeavesOutLevelsWithNoUnknowns) {
   const Space space(plain(), mesh("-dm_plex_dim 2 -dm_plex_box_faces 2,1"), {.degree = 4, .dirichlet = {"boundary"}});
   const Solver solver(Form(space, diffusion(1.0, 0.0, 1.0)));

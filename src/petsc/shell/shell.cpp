@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "operator/engine.hpp"
+#include "petsc/shell/products.hpp"
 #include "petsc/shell/sparsity.hpp"
 
 namespace sinter::petsc {
@@ -61,6 +62,7 @@ Shell::Shell(const Context& context, std::shared_ptr<const Layout> layout, std::
       halo_x_(context, std::ssize(columns_->halo_indices)),
       halo_y_(context, std::ssize(layout_->halo_indices)),
       held_(context, std::ssize(layout_->held_indices)) {
+  if (context.on_device()) clear_memory_of_products();
   agree(layout_->comm, [&] {
     halo_x_.zero();
     held_.zero();
