@@ -12,7 +12,7 @@ list_elasticity() {
       *) printf '%s\n' "$name/1" "long/$name/3" ;;
     esac
   done
-  for name in "$data"/yaml/elasticity/long/*.yaml; do echo "long/case/${name#"$data"/yaml/}/1"; done
+  for name in "$data"/yaml/elasticity/long/*.yaml; do printf '%s\n' "long/case/${name#"$data"/yaml/}"/{1,3}; done
   printf '%s\n' {nafems_le1,turned,materials,bad_elasticity}/{1,3} {nafems_le10,squeezed,typed_energy,newton,cutback}/1 series/3 empty_rank/3
   printf '%s\n' long/{nafems_le10,squeezed,tetrahedra,solid_preconditioners}/3 long/{cook_series,typed_speed}/1
 }

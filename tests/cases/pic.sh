@@ -4,7 +4,7 @@
 list_pic() {
   local name
   for name in "$data"/yaml/pic/long/*.yaml; do echo "long/case/${name#"$data"/yaml/}/1"; done
-  printf '%s\n' pic_restart pic_output pic_series pic_bad_input
+  printf '%s\n' pic_restart pic_format_1 pic_output pic_series pic_bad_input
   printf '%s\n' long/pic_walls/{hex_sphere_cut/0.3,hex27_cylinder/2,tet10_cylinder/2,hex_periodic_grating/1}/2 \
     long/pic_walls/{quad_ring/0.2,quad9_nafems_le1/1000,tri_periodic_square/5,hex_truncated_cube/0.3}/2
 }
@@ -24,6 +24,12 @@ pic_same_history() {
 pic_refuses() {
   if app pic 1 "${@:2}" >/dev/null 2>errors; then return 1; fi
   grep -F -- "$1" errors || { cat errors && return 1; }
+}
+
+# The first release wrote this checkpoint at step 5, and this history of ten steps. Neither may be made again.
+test_pic_format_1() {
+  app pic 1 "${plasma[@]}" -max_time 0.5 -restart "$here/format_1.h5" -history_csv continued.csv
+  pic_same_history "$here/format_1.csv" continued.csv 11
 }
 
 # A run is killed at whatever point it has reached once there is a checkpoint, and goes on with two ranks.
