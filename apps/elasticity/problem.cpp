@@ -44,7 +44,6 @@ Problem::Problem(const sinter::Options& options) : space(sinter::space_options(o
   }
   options.describe("probe_NAME X,Y,Z", "That point, in the undeformed body");
   output = options.output_path("output", "A .vtkhdf or .vtu file for the fields; with several steps, a series too");
-  (void)options.number("mesh_distort", "Bends the mesh smoothly by this much, from 0 to 0.8", 0.0);
 }
 
 Given Problem::given(const std::string& key, const char* help) const { return {options_.formulas(key, help), key}; }

@@ -263,7 +263,6 @@ class Run {
 
 void run(const sinter::App& app) {
   const Problem problem(app.options());
-  (void)app.options().number("mesh_distort", "Bends the mesh smoothly by this much, from 0 to 0.8", 0.0);
   app.begin_setup();
   Run run(app, problem, sinter::mesh_from_options(PETSC_COMM_WORLD, problem.space.degree));
   app.begin_solve();

@@ -197,7 +197,6 @@ class Run {
 void run(const sinter::App& app) {
   const Problem problem(app.options());
   const std::filesystem::path path = app.options().output_path("output", "A .vtkhdf or .vtu file for the solution");
-  (void)app.options().number("mesh_distort", "Bends the mesh smoothly by this much, from 0 to 0.8", 0.0);
   app.begin_setup();
   std::optional<sinter::Output> output;
   if (!path.empty()) output.emplace(PETSC_COMM_WORLD, path);

@@ -89,6 +89,7 @@ void read_common_options(Session& session) {
     session.notices.insert(notice);
   });
   (void)options.input_path("dm_plex_filename", "");
+  (void)options.number("mesh_distort", "Bends the mesh smoothly by this much, from 0 to 0.8", 0.0);
   session.report_file = options.output_path("report", "Write the summary as JSON");
   options.describe("expect_KEY VALUE,RTOL[,ATOL]", "Fail unless the report has this value");
   options.describe("expect_max_KEY BOUND", "Fail if the report's value is over this bound");
