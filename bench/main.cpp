@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdlib>
 #include <map>
@@ -40,18 +41,20 @@ std::vector<std::string> split(const std::string& text, char separator) {
   return parts;
 }
 
-/// NaN for one that is null.
-std::vector<double> time(const Context& context, const std::vector<std::unique_ptr<Contender>>& contenders) {
+/// Sinter's own interface, its C interface, and libCEED. One that is null has NaN for its time.
+using Contenders = std::array<std::unique_ptr<Contender>, 3>;
+using Times = std::array<double, 3>;
+
+Times time(const Context& context, const Contenders& contenders) {
   std::vector<std::function<void()>> works;
   for (const auto& contender : contenders) {
     if (!contender) continue;
     contender->rebuild();
     works.emplace_back([&] { contender->run(); });
   }
-  std::vector<double> times = seconds(context, works);
-  for (std::ptrdiff_t i = 0; i < std::ssize(contenders); i++) {
-    if (!contenders[i]) times.insert(times.begin() + i, NAN);
-  }
+  const std::vector<double> measured = seconds(context, works);
+  Times times{};
+  for (std::size_t i = 0, next = 0; i < times.size(); i++) times[i] = contenders[i] ? measured[next++] : NAN;
   return times;
 }
 
@@ -102,20 +105,24 @@ class Benchmark {
     check((end == nullptr || *end == '\0') && unknowns >= 1 && unknowns <= 2e9, "-unknowns is from 1 to 2e9, not '{}'",
           size);
     const Workload workload(name, unknowns);
-    // Sinter's own interface, its C interface, and then libCEED's backends.
-    std::vector<std::unique_ptr<Contender>> contenders;
-    contenders.push_back(options_["-interfaces"] == "c" ? nullptr : through_own_interface(context_, workload));
-    contenders.push_back(own_c_ ? through_c_interface(own_c_, workload) : nullptr);
-    for (const auto& peer : peers_) contenders.push_back(through_c_interface(peer, workload));
+    Contenders contenders;
+    if (options_["-interfaces"] != "c") contenders[0] = through_own_interface(context_, workload);
+    if (own_c_) contenders[1] = through_c_interface(own_c_, workload);
     std::vector<double> checksums;
     for (const std::string& plan : split(options_["-plans"], ';')) {
       if (!options_["-plans"].empty()) setenv("SINTER_PLAN", plan.c_str(), 1);
-      const std::vector<double> times = time(context_, contenders);
-      for (const auto& contender : contenders) {
-        if (contender) checksums.push_back(contender->checksum());
+      // libCEED's backends take much memory, so they come one at a time. The round with its best counts.
+      Times times{};
+      for (std::size_t peer = 0; peer < std::max<std::size_t>(peers_.size(), 1); peer++) {
+        if (!peers_.empty()) contenders[2] = through_c_interface(peers_[peer], workload);
+        const Times round = time(context_, contenders);
+        if (peer == 0 || round[2] < times[2]) times = round;
+        for (const auto& contender : contenders) {
+          if (contender) checksums.push_back(contender->checksum());
+        }
+        contenders[2].reset();
       }
-      double best = NAN;
-      for (const double peer : std::span(times).subspan(2)) best = std::fmin(best, peer);
+      const double best = times[2];
       std::string row = fmt::format("{:24}{:10}", name, workload.unknowns());
       for (const int i : {0, 1}) {
         const double floor = floor_seconds(workload, ceilings_, i == 1, contenders[i] ? contenders[i]->flops() : 0);
