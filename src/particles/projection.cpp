@@ -35,7 +35,7 @@ class ProjectionState {
         tallies_(cloud_->context),
         matrix_(petsc::Shell::create_matrix(shell_)),
         load_(space->layout().create_vector()) {
-    check(space->options.dirichlet.empty(), "a projection needs a space with no Dirichlet conditions");
+    check(space->dofs() == space->numbering.global_size, "a projection needs a space with no Dirichlet conditions");
     (void)cloud_->expansion(*space);
     const std::span<petsc::Patch> patches = space_->patches(Region::cells());
     petsc::agree(cloud_->mesh.comm(), [&] {
