@@ -56,11 +56,18 @@ TEST_P(GpuCompilation, LongEveryKernelOfTheAppCompiles) {
   }
 }
 
-// At degree 1 a thread has a whole cell, and both spill.
-TEST_P(GpuCompilation, LongTypedMaterialSpillsNoMoreThanBuiltIn) {
-  for (int degree = 2; degree <= 4; degree++) {
-    const int built_in = compile(deformed(neo_hookean().stress, hexahedron, degree).spec, apply);
-    EXPECT_LE(compile(deformed(typed(neo_hookean_formula).stress, hexahedron, degree).spec, apply), built_in) << degree;
+// The two then differ by a few constants in registers, so neither reads more or runs on fewer threads.
+TEST(GpuPlan, TypedMaterialHasThatOfTheBuiltInOne) {
+  for (const Limits& limits : {hopper_limits, cdna_limits}) {
+    for (int degree = 1; degree <= 4; degree++) {
+      const auto shape_of = [&](const Model& model) {
+        const codegen::Plan plan = codegen::plan(deformed(model.stress, hexahedron, degree).spec, apply, {limits});
+        const codegen::KernelPlan& kernel = plan.kernels.at(0);
+        return std::tuple(plan.scratch_sizes, kernel.function.inputs, kernel.work, kernel.cells, kernel.threads,
+                          kernel.blocks_a_processor, kernel.rolled);
+      };
+      EXPECT_EQ(shape_of(typed(neo_hookean_formula)), shape_of(neo_hookean())) << degree;
+    }
   }
 }
 
