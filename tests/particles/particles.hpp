@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <numeric>
 #include <random>
 
@@ -12,13 +11,6 @@ namespace test {
 
 using sinter::Particles;
 using Values = std::vector<double>;
-
-/// Another project's mesh; the path is empty if the folder of those is absent.
-inline std::filesystem::path shared_mesh(const std::string& name) {
-  const char* folder = std::getenv("SINTER_TEST_MESHES");
-  const auto path = std::filesystem::path(folder != nullptr ? folder : "../shared/meshes") / (name + ".msh");
-  return std::filesystem::exists(path) ? path : "";
-}
 
 inline double over_ranks(double value, MPI_Op op = MPI_SUM) {
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, op, PETSC_COMM_WORLD);
@@ -66,9 +58,7 @@ inline Values uniform(std::size_t count, double low, double high, unsigned seed 
 }
 
 inline Handle<Vec> function(const Space& space, const std::string& formula) {
-  Handle<Vec> u = space.create_vector();
-  space.interpolate({Formula(formula)}, u);
-  return u;
+  return values(space, {Formula(formula)});
 }
 
 }  // namespace test

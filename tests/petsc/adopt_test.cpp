@@ -87,13 +87,6 @@ Handle<DM> own_problem(const std::string& options, int degree, bool slip, int po
   return dm;
 }
 
-Handle<Vec> times(Mat matrix, Vec x) {
-  Handle<Vec> y;
-  call(VecDuplicate(x, y.out()));
-  call(MatMult(matrix, x, y));
-  return y;
-}
-
 void expect_petsc_operators(DM dm, PCType preconditioner) {
   const Space space = Space::adopt(fused(), dm);
   Form form(space, {Hooke{}, {2.0, Formula("1 + exp(x)")}});

@@ -26,6 +26,11 @@ const sinter::Context& plain() { return *plain_context; }
 
 std::filesystem::path scratch(const std::string& name) { return scratch_folder / name; }
 
+std::filesystem::path shared_mesh(const std::string& name) {
+  const auto path = std::filesystem::path(setting("SINTER_TEST_MESHES", "../shared/meshes")) / (name + ".msh");
+  return std::filesystem::exists(path) ? path : "";
+}
+
 Handle<DM> mesh(const std::string& options) {
   Handle<DM> dm;
   PetscOptions own = nullptr;
@@ -86,6 +91,19 @@ Handle<Vec> random_vector(const Space& space) {
   call(PetscRandomGetValues(numbers, size, entries));
   call(VecRestoreArrayWrite(x, &entries));
   return x;
+}
+
+Handle<Vec> values(const Space& space, const std::vector<Formula>& formulas) {
+  Handle<Vec> u = space.create_vector();
+  space.interpolate(formulas, u);
+  return u;
+}
+
+Handle<Vec> times(Mat matrix, Vec x) {
+  Handle<Vec> y;
+  call(MatCreateVecs(matrix, nullptr, y.out()));
+  call(MatMult(matrix, x, y));
+  return y;
 }
 
 double distance(Vec a, Vec b) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fstream>
 #include <random>
 
 #include "physics.hpp"
@@ -87,9 +88,7 @@ TEST(Mesh, NeighboursAgreeOnSharedNodes) {
   for (const bool simplex : {false, true}) {
     const Space space(plain(), scrambled_cube(simplex), {.degree = 5, .dirichlet = {{"boundary", {u}}}});
     EXPECT_EQ(space.dofs(), 9 * 9 * 9);
-    const Handle<Vec> values = space.create_vector();
-    space.interpolate({u}, values);
-    EXPECT_LT(norms(space, values, u)[2], 1e-24);
+    EXPECT_LT(norms(space, values(space, {u}), u)[2], 1e-24);
   }
 }
 
@@ -113,9 +112,7 @@ TEST(Mesh, PeriodicBoxesOfAnyWidth) {
         EXPECT_EQ(space.dofs(), std::pow(3 * across * (refined ? 2 : 1), dim));
         // Continuous across the seam, and not symmetric about the middle.
         const Formula u("x*(1-x)*(2+x) + 2*y*(1-y)*(3+y) + z*(1-z)*(4+z)");
-        const Handle<Vec> values = space.create_vector();
-        space.interpolate({u}, values);
-        const std::vector<double> sums = norms(space, values, u);
+        const std::vector<double> sums = norms(space, values(space, {u}), u);
         EXPECT_NEAR(sums[0], 1, 1e-12);
         EXPECT_LT(sums[2], 1e-24);
       }
@@ -203,6 +200,38 @@ TEST(Mesh, RefusesWhatIndicesCannotHold) {
   Handle<Mat> sparse;
   EXPECT_ERROR(call(MatConvert(Form(space, diffusion(1.0)).jacobian(), MATAIJ, MAT_INITIAL_MATRIX, sparse.out())),
                "2147745792 entries");
+}
+
+/// A triangle of the nodes 1, 2 and `last`, in a binary file that has the nodes 1, 2 and 3.
+Handle<DM> binary_triangle(bool in_blocks, std::int32_t last) {
+  std::string text = std::string("$MeshFormat\n") + (in_blocks ? "4.1" : "2.2") + " 1 8\n";
+  const auto put = [&](auto... numbers) {
+    (text.append(reinterpret_cast<const char*>(&numbers), sizeof numbers), ...);
+  };
+  put(1);
+  text += "\n$EndMeshFormat\n";
+  if (in_blocks) {
+    text += "$Entities\n";
+    put(0L, 0L, 1L, 0L, 1, 0.0, 0.0, 0.0, 1.0, 1.0, 0.0, 0L, 0L);
+    text += "\n$EndEntities\n$Nodes\n";
+    put(1L, 3L, 1L, 3L, 2, 1, 0, 3L, 1L, 2L, 3L, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0);
+    text += "\n$EndNodes\n$Elements\n";
+    put(1L, 1L, 7L, 7L, 2, 1, 2, 1L, 7L, 1L, 2L, std::int64_t{last});
+  } else {
+    text += "$Nodes\n3\n";
+    put(1, 0.0, 0.0, 0.0, 2, 1.0, 0.0, 0.0, 3, 0.0, 1.0, 0.0);
+    text += "\n$EndNodes\n$Elements\n1\n";
+    put(2, 1, 2, 7, 50, 60, 1, 2, last);
+  }
+  if (PetscGlobalRank == 0) std::ofstream(scratch("binary.msh"), std::ios::binary) << text << "\n$EndElements\n";
+  return mesh("-dm_plex_filename " + scratch("binary.msh").string());
+}
+
+TEST(Mesh, ABinaryFileNamesTheNodeThatItLacks) {
+  for (const bool in_blocks : {false, true}) {
+    EXPECT_NEAR(norms(Space(plain(), binary_triangle(in_blocks, 3), {}))[0], 0.5, 1e-15);
+    EXPECT_ERROR(binary_triangle(in_blocks, 9), "element 7 has the node 9, which the file lacks");
+  }
 }
 
 TEST(Mesh, ABoxOfTetrahedraHasItsCellsAndSides) {

@@ -77,24 +77,11 @@ class Solver {
   Handle<KSP> ksp_;
 };
 
-Handle<Vec> times(Mat matrix, Vec x) {
-  Handle<Vec> y;
-  call(MatCreateVecs(matrix, nullptr, y.out()));
-  call(MatMult(matrix, x, y));
-  return y;
-}
-
 Handle<Vec> transpose_times(Mat matrix, Vec y) {
   Handle<Vec> x;
   call(MatCreateVecs(matrix, x.out(), nullptr));
   call(MatMultTranspose(matrix, y, x));
   return x;
-}
-
-Handle<Vec> values(const Space& space, const std::vector<Formula>& formulas) {
-  Handle<Vec> u = space.create_vector();
-  space.interpolate(formulas, u);
-  return u;
 }
 
 void expect_transposes(Mat prolongation, const Space& coarse, const Space& fine) {
@@ -320,9 +307,8 @@ PetscInt clamped(const std::string& options, int degree) {
 
 /// The options of a mesh from another project; empty if it is absent.
 std::string sphere() {
-  const char* folder = std::getenv("SINTER_TEST_MESHES");
-  const auto file = std::filesystem::path(folder != nullptr ? folder : "../shared/meshes") / "hex_sphere_cut.msh";
-  return std::filesystem::exists(file) ? "-dm_plex_filename " + file.string() : "";
+  const std::string file = shared_mesh("hex_sphere_cut");
+  return file.empty() ? "" : "-dm_plex_filename " + file;
 }
 
 TEST(Iterations, Box) {

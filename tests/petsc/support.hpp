@@ -24,6 +24,9 @@ const sinter::Context& plain();
 /// A file of this run that all ranks can see.
 std::filesystem::path scratch(const std::string& name);
 
+/// Another project's mesh; the path is empty if the folder of those is absent.
+std::filesystem::path shared_mesh(const std::string& name);
+
 Handle<DM> mesh(const std::string& options);
 /// From the nodes ("x y z") and the cells ("type nodes...") of a Gmsh file.
 Handle<DM> gmsh(const std::vector<std::string>& nodes, const std::vector<std::string>& cells,
@@ -41,6 +44,8 @@ inline std::vector<double> norms(const Space& space, Vec u = nullptr, const Form
 Handle<Vec> solve(const Space& space, Form& form, PCType preconditioner = PCLU);
 
 Handle<Vec> random_vector(const Space& space);
+Handle<Vec> values(const Space& space, const std::vector<Formula>& formulas);
+Handle<Vec> times(Mat matrix, Vec x);
 /// |a - b| / |b|
 double distance(Vec a, Vec b);
 
