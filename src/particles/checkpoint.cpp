@@ -1,12 +1,12 @@
 // The format is described in docs/particles.md.
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <set>
 
 #include "particles/cloud.hpp"
 #include "petsc/output/grid.hpp"
 #include "petsc/output/hdf5.hpp"
+#include "runtime/files.hpp"
 
 namespace sinter {
 namespace {
@@ -130,16 +130,17 @@ void write_image(std::vector<char>& image, const Checkpoint& checkpoint, std::in
   checked(H5Fflush(file, H5F_SCOPE_GLOBAL));
 }
 
-void replace_file(const std::filesystem::path& path, const std::vector<char>& bytes) {
-  const std::string partial = path.string() + ".partial";
-  std::FILE* file = std::fopen(partial.c_str(), "wb");
-  bool good = file != nullptr && std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size() &&
-              std::fflush(file) == 0 && fsync(fileno(file)) == 0;
-  good = file != nullptr && std::fclose(file) == 0 && good;
-  if (good && std::rename(partial.c_str(), path.c_str()) == 0) return;
-  const std::string reason = std::generic_category().message(errno);
-  if (file != nullptr) (void)std::remove(partial.c_str());
-  fail("cannot write the checkpoint {}: {}", path.string(), reason);
+void store(const std::filesystem::path& path, const std::vector<char>& bytes) {
+  const auto write = [&](const std::filesystem::path& draft) {
+    runtime::write_file(draft, {bytes.data(), bytes.size()});
+    runtime::sync_file(draft);
+  };
+  try {
+    // Always the same draft, so that runs that are killed do not pile them up.
+    runtime::replace_file(path, write, path.string() + ".partial");
+  } catch (const std::runtime_error& error) {
+    fail("cannot write the checkpoint {}: {}", path.string(), error.what());
+  }
 }
 
 }  // namespace
@@ -161,7 +162,7 @@ void Checkpoint::save(const std::filesystem::path& path) const {
     if (petsc::rank_in(comm) != 0) return;
     std::vector<char> image;
     write_image(image, *this, mesh, std::move(gathered));
-    replace_file(path, image);
+    store(path, image);
   });
 }
 

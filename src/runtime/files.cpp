@@ -1,5 +1,6 @@
 #include "runtime/files.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -32,8 +33,15 @@ void write_file(const fs::path& path, std::string_view content) {
   if (!file) throw Error(std::generic_category().message(errno));
 }
 
-void replace_file(const fs::path& path, const Writer& write) {
-  const fs::path draft = fmt::format("{}.{}-{:x}.partial", path.string(), getpid(), std::random_device()());
+void sync_file(const fs::path& path) {
+  const int file = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  const int error = file >= 0 && fsync(file) == 0 ? 0 : errno;
+  if (file >= 0) close(file);
+  if (error != 0) throw Error(std::generic_category().message(error));
+}
+
+void replace_file(const fs::path& path, const Writer& write, fs::path draft) {
+  if (draft.empty()) draft = fmt::format("{}.{}-{:x}.partial", path.string(), getpid(), std::random_device()());
   try {
     write(draft);
     rename(draft, path);
