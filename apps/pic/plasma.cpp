@@ -67,8 +67,10 @@ Problem::Problem(const sinter::Options& options)
   steps = static_cast<int>(std::ceil(end / dt * (1 - 1e-12)));
   magnetic_field = read_vector(options, "magnetic_field", "A uniform magnetic field, a vector");
 
-  for (const std::string& group : options.list("bc_dirichlet", "Electrodes: groups where the potential is given"))
+  for (const std::string& group : options.list("bc_dirichlet", "Electrodes: groups where the potential is given")) {
     space.dirichlet.emplace_back(group, std::vector{options.formula("bc_dirichlet_" + group, "", 0.0)});
+    space.dirichlet.back().origin = options.where("bc_dirichlet");
+  }
   options.describe("bc_dirichlet_GROUP", "The potential there, a formula (0)");
   particles.walls = read_walls(options);
 

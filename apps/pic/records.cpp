@@ -112,7 +112,9 @@ std::filesystem::path Snapshots::file(const std::string& part, std::optional<int
 void Snapshots::list(const std::string& part, const std::vector<double>& steps) const {
   std::ofstream series;
   if (PetscGlobalRank == 0) {
-    series.open(file(part, {}));
+    // Through a draft, so that a run that is killed or fills the disk leaves the last list.
+    const std::filesystem::path draft = file(part, {}) += ".partial";
+    series.open(draft);
     series << R"({"file-series-version": "1.0", "files": [)" << std::setprecision(15);
     const char* separator = "\n";
     for (const double step : steps) {
@@ -122,7 +124,12 @@ void Snapshots::list(const std::string& part, const std::vector<double>& steps) 
       series << std::exchange(separator, ",\n") << R"(  {"name": )" << path.filename() << R"(, "time": )"
              << step * problem_.dt << '}';
     }
-    series << "\n]}\n" << std::flush;
+    series << "\n]}\n";
+    series.close();
+    std::error_code error;
+    if (series.good()) std::filesystem::rename(draft, file(part, {}), error);
+    if (error) series.setstate(std::ios::failbit);
+    std::filesystem::remove(draft, error);
   }
   check_written(series, file(part, {}));
 }

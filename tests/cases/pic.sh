@@ -20,11 +20,7 @@ pic_same_history() {
     END { if (bad != "" || n != rows) { print "the histories differ: " n " rows, " bad; exit 1 } }'
 }
 
-# pic_refuses TEXT OPTION...
-pic_refuses() {
-  if app pic 1 "${@:2}" >/dev/null 2>errors; then return 1; fi
-  grep -F -- "$1" errors || { cat errors && return 1; }
-}
+pic_refuses() { fails_once pic 1 "$@"; }
 
 # The first release wrote this checkpoint at step 5, and this history of ten steps. Neither may be made again.
 test_pic_format_1() {
@@ -79,6 +75,11 @@ test_pic_output() {
   grep -aq 'NumberOfPoints="320"' run_e_000000.vtu
   grep -aq 'Name="e_density"' run_000004.vtu
   grep -aq 'Name="e_velocity_z"' run_000004.vtu
+  # A list that cannot be written leaves the last one.
+  cp run.vtu.series kept
+  ln -s /dev/full run.vtu.series.partial
+  pic_refuses "cannot write run.vtu.series" "${plasma[@]}" -max_time 0 -output run.vtu
+  cmp run.vtu.series kept
 }
 
 test_pic_series() {
@@ -99,6 +100,7 @@ test_pic_bad_input() {
   pic_refuses "-species_a_mass" -species a -species_a_mass 0
   pic_refuses "is negative" "${plasma[@]}" -species_e_density "x-0.5"
   pic_refuses "roof" "${plasma[@]}" -bc_reflect roof
+  pic_refuses "-bc_dirichlet: the mesh has no group 'roof'" "${plasma[@]}" -bc_dirichlet roof
   app pic 1 "${plasma[@]}" -dt 1 -max_time 0 -species_e_thermal_speed 0.01 2>errors
   grep "plasma frequency" errors
   grep "Debye length" errors
