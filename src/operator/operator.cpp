@@ -42,16 +42,6 @@ spec::Operator without_runs(const Context& context, spec::Operator op) {
   return op;
 }
 
-/// The largest size that the active fields ask of their vector; nothing if there is none.
-std::optional<std::int64_t> active_length(const std::vector<spec::Field>& fields, bool blocks = false) {
-  std::optional<std::int64_t> length;
-  for (const spec::Field& field : fields) {
-    if (field.is_active())
-      length = std::max(length.value_or(0), field.restriction->size * (blocks ? field.components() : 1));
-  }
-  return length;
-}
-
 /// The kernels of one action.
 struct Routine {
   bool by_reference = false;
@@ -120,10 +110,10 @@ struct Operator::State {
   Routine build(Action wanted) {
     spec::validate(spec, wanted);
     Routine made{.by_reference = is_reference(context)};
-    if (wanted == Action::apply) made.in_size = active_length(spec.inputs);
-    if (wanted == Action::transpose) made.in_size = active_length(spec.outputs);
-    made.out_size = wanted == Action::transpose ? active_length(spec.inputs)
-                                                : active_length(spec.outputs, wanted == Action::block_diagonal);
+    if (wanted == Action::apply) made.in_size = spec::active_length(spec.inputs);
+    if (wanted == Action::transpose) made.in_size = spec::active_length(spec.outputs);
+    made.out_size = wanted == Action::transpose ? spec::active_length(spec.inputs)
+                                                : spec::active_length(spec.outputs, wanted == Action::block_diagonal);
     if (wanted == Action::coo) made.out_size = spec::coo_size(spec);
     if (wanted == Action::linearize) made.out_size = spec::matrix_storage(spec, 1).size;
     if (made.by_reference) return made;

@@ -103,6 +103,15 @@ int active_size(const std::vector<Field>& fields) {
   return sum;
 }
 
+std::optional<std::int64_t> active_length(const std::vector<Field>& fields, bool blocks) {
+  std::optional<std::int64_t> length;
+  for (const Field& field : fields) {
+    if (field.is_active())
+      length = std::max(length.value_or(0), field.restriction->size * (blocks ? field.components() : 1));
+  }
+  return length;
+}
+
 void validate(const Operator& op) {
   check(!op.points || (op.points->restriction && at_points(*op.points->restriction)),
         "The operator's points need a restriction at points");

@@ -108,6 +108,8 @@ struct Operator {
 /// The entries at a point of all the fields, or of the active ones.
 int size(const std::vector<Field>& fields);
 int active_size(const std::vector<Field>& fields);
+/// The largest size that the active fields ask of their vector, or of its point blocks; nothing if there is none.
+std::optional<std::int64_t> active_length(const std::vector<Field>& fields, bool blocks = false);
 
 /// Throws an Error that names the field and the sizes at fault. Restrictions are taken to be valid in themselves.
 void validate(const Operator& op);

@@ -145,15 +145,17 @@ TEST(LongCache, AKernelIsReadyWithin20Milliseconds) {
     return sum;
   };
   const spec::Operator op = on_box({Shape::hexahedron, {2, 2, 2}}, {Coupled<1>(), {1.0}}, 4, 1, 5).spec;
-  const codegen::Plan plan = codegen::plan(op, Action::apply, {Context().engine().device().limits(), false});
-  const runtime::Source source = kernel_source(op, codegen::write(op, plan.kernels.at(0)));
   const TemporaryFolder folder;
   const Variable cache("SINTER_CACHE_DIR", folder.path());
-  Context().engine().kernel(source);
+  // It stays open, so that starting a GPU does not count.
+  const Context first = backends().front();
+  const codegen::Plan plan = codegen::plan(op, Action::apply, {first.engine().device().limits(), false});
+  const runtime::Source source = kernel_source(op, codegen::write(op, plan.kernels.at(0)));
+  first.engine().kernel(source);
   double least = 1e9;
   for (int trial = 0; trial < 10; trial++) {
     const double start = milliseconds();
-    const Context context;
+    const Context context(first.backend());
     context.engine().kernel(source);
     least = std::min(least, milliseconds() - start);
     EXPECT_EQ(context.compilations(), 0);

@@ -3,25 +3,17 @@
 #include <cmath>
 #include <cstdlib>
 #include <limits>
-#include <map>
 #include <numeric>
 #include <random>
 
 namespace sinter::testing {
 namespace {
 
-std::int64_t active_length(const std::vector<spec::Field>& fields, bool blocks = false) {
-  std::int64_t length = 0;
-  for (const spec::Field& field : fields) {
-    if (field.is_active()) length = std::max(length, field.restriction->size * (blocks ? field.components() : 1));
-  }
-  return length;
-}
-
 std::int64_t result_length(const spec::Operator& op, Action action) {
   if (action == Action::coo) return spec::coo_size(op);
   if (action == Action::linearize) return spec::matrix_storage(op, 1).size;
-  return active_length(action == Action::transpose ? op.inputs : op.outputs, action == Action::block_diagonal);
+  return spec::active_length(action == Action::transpose ? op.inputs : op.outputs, action == Action::block_diagonal)
+      .value_or(0);
 }
 
 /// Out of the backend's own layout.
@@ -104,7 +96,8 @@ Problem on_box(const Box& box, const Physics& physics, int degree, int component
 }
 
 Values result(Operator& op, Action action, Values in) {
-  if (in.empty()) in = random_values(active_length(action == Action::transpose ? op.spec().outputs : op.spec().inputs));
+  const std::vector<spec::Field>& read = action == Action::transpose ? op.spec().outputs : op.spec().inputs;
+  if (in.empty()) in = random_values(spec::active_length(read).value_or(0));
   // What an action adds to must count, and what it overwrites must not.
   const bool adds = action != Action::coo && action != Action::linearize;
   const Values before(result_length(op.spec(), action), adds ? 0x1p-20 : NAN);
