@@ -33,6 +33,15 @@ std::vector<std::string> flags() {
   };
 }
 
+std::vector<std::string> gcc_flags() {
+#ifdef __x86_64__
+  // GCC 12 would copy a struct in pieces narrower than its vectors, and each load of one then stalls.
+  return {"-mmove-max=512", "-mstore-max=512"};
+#else
+  return {};
+#endif
+}
+
 class Cpu final : public HostMemory {
  public:
   std::string name() override { return "CPU"; }
@@ -47,7 +56,7 @@ class Cpu final : public HostMemory {
   std::unique_ptr<Kernel> load(const std::string& binary) override { return std::make_unique<CpuKernel>(binary); }
 
  private:
-  HostCompiler compiler_{"cpu", flags()};
+  HostCompiler compiler_{"cpu", flags(), gcc_flags()};
   int lanes_ = 0;
 };
 

@@ -55,8 +55,11 @@ Outcome run(std::vector<std::string> command, std::initializer_list<std::string>
 
 }  // namespace
 
-HostCompiler::HostCompiler(std::string target, const std::vector<std::string>& flags)
-    : target_(std::move(target)), command_{program(), "-std=c++20", "-fPIC", "-fpermissive", "-w"} {
+HostCompiler::HostCompiler(std::string target, const std::vector<std::string>& flags,
+                           std::vector<std::string> gcc_flags)
+    : target_(std::move(target)),
+      command_{program(), "-std=c++20", "-fPIC", "-fpermissive", "-w"},
+      gcc_flags_(std::move(gcc_flags)) {
   command_.insert(command_.end(), flags.begin(), flags.end());
 }
 
@@ -67,6 +70,11 @@ std::string HostCompiler::identity() {
     check(outcome.succeeded && outcome.output.find("#define __cplusplus") != std::string::npos,
           "'{}' does not work as a C++20 compiler. Name one in SINTER_CXX.\n{}", command_[0], outcome.output);
     macros_ = outcome.output;
+    // Clang calls itself release 4.
+    constexpr std::string_view release = "#define __GNUC__ ";
+    const std::size_t at = macros_.find(release);
+    if (at != std::string::npos && std::strtol(&macros_[at + release.size()], nullptr, 10) >= 12)
+      command_.insert(command_.end(), gcc_flags_.begin(), gcc_flags_.end());
   }
   return fmt::format("{}\n{}", fmt::join(command_.begin() + 1, command_.end(), " "), macros_);
 }

@@ -11,7 +11,8 @@ namespace sinter::runtime {
 /// Makes shared objects with SINTER_CXX, else the compiler that built Sinter, else `c++`.
 class HostCompiler final : public Compiler {
  public:
-  HostCompiler(std::string target, const std::vector<std::string>& flags);
+  /// `gcc_flags` are for GCC 12 and later alone.
+  HostCompiler(std::string target, const std::vector<std::string>& flags, std::vector<std::string> gcc_flags = {});
 
   std::string identity() override;
   [[nodiscard]] std::string target() const override { return target_; }
@@ -23,7 +24,7 @@ class HostCompiler final : public Compiler {
 
  private:
   std::string target_;
-  std::vector<std::string> command_;
+  std::vector<std::string> command_, gcc_flags_;
   std::string macros_;
 };
 

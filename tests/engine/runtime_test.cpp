@@ -100,6 +100,20 @@ TEST(Compilation, AMissingHostCompilerIsNamed) {
               ThrowsMessage<Error>(AllOf(HasSubstr("no-such-compiler"), HasSubstr("SINTER_CXX"))));
 }
 
+// As a call, it would take its numbers through memory, at half the speed.
+TEST(Compilation, GccInlinesTheWorkAtAPoint) {
+  const Context context;
+  runtime::Device& cpu = context.engine().device();
+  if (cpu.compiler().identity().find("__clang__") != std::string::npos) GTEST_SKIP() << "the compiler is not GCC";
+  const spec::Operator op = on_box({}, {Coupled<1>(), {Formula("1 + x")}}, 2, 1, 4).spec;
+  const codegen::Plan plan = codegen::plan(op, Action::apply, {cpu.limits(), false});
+  for (const codegen::KernelPlan& kernel : {plan.setup.at(0), plan.kernels.at(0)}) {
+    const std::string unit = translation_unit(kernel_source(op, codegen::write(op, kernel)), cpu.compiler());
+    // The symbol of any lambda of kernel::apply has this.
+    EXPECT_EQ(cpu.compiler().compile(unit, nullptr).find("ZN6sinter6kernel5apply"), std::string::npos);
+  }
+}
+
 TEST(Cache, MissesWhatIsDamaged) {
   const TemporaryFolder folder;
   const Cache cache(folder.path() / "cache");

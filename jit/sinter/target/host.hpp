@@ -3,7 +3,12 @@
 
 #include <sinter/target/common.hpp>
 
+#ifdef __clang__
 #define SINTER_POINT __attribute__((always_inline)) inline
+#else
+// A CPU kernel's `flatten` inlines all. GCC would not carry it through always_inline functions to their lambdas.
+#define SINTER_POINT inline
+#endif
 #define SINTER_ROLLED _Pragma("GCC unroll 1")
 #define SINTER_LIBM(name) __builtin_##name
 #define SINTER_TABLE constexpr
