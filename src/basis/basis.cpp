@@ -179,9 +179,8 @@ Basis lagrange(Shape shape, int degree, const Quadrature& rule) {
   const int dim = mode_dim(basis);
   const std::vector<double> nodes = lagrange_nodes(basis.tensor ? Shape::line : shape, degree);
   basis.nodes = static_cast<int>(nodes.size()) / dim;
-  std::vector<double> unit(nodes.size() / dim * basis.nodes);
-  for (std::size_t n = 0; n < unit.size(); n += basis.nodes + 1) unit[n] = 1;
-  check(fit(basis, degree, nodes, unit), "The Lagrange nodes of degree {} are degenerate", degree);
+  check(fit(basis, degree, nodes, identity_matrix(basis.nodes)), "The Lagrange nodes of degree {} are degenerate",
+        degree);
   if (basis.tensor) {
     tabulate_line(basis, nodes);
   } else {

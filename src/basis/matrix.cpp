@@ -54,6 +54,12 @@ std::vector<double> multiply(std::span<const double> a, int rows, std::span<cons
   return product;
 }
 
+std::vector<double> identity_matrix(int n) {
+  std::vector<double> matrix(static_cast<std::size_t>(n) * n);
+  for (std::size_t i = 0; i < matrix.size(); i += n + 1) matrix[i] = 1;
+  return matrix;
+}
+
 std::vector<double> transposed(std::span<const double> a, int rows) {
   std::vector<double> result(a.size());
   for (std::size_t n = 0; n < a.size(); n++) {

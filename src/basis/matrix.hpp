@@ -13,6 +13,8 @@ std::optional<std::vector<double>> least_squares(std::span<const double> a, int 
 /// a ([rows][inner]) times b ([inner][any]).
 std::vector<double> multiply(std::span<const double> a, int rows, std::span<const double> b);
 
+std::vector<double> identity_matrix(int n);
+
 std::vector<double> transposed(std::span<const double> a, int rows);
 
 /// Whether they agree to rounding, relative to their largest entry.

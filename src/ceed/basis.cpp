@@ -308,9 +308,7 @@ int CeedBasisGetCurl(CeedBasis basis, const CeedScalar** curl) {
 int CeedBasisGetCollocatedGrad(CeedBasis basis, CeedScalar* collo_grad_1d) {
   return guard(basis, [&] {
     const Basis& line = tensor(basis);
-    std::vector<double> identity(static_cast<std::size_t>(line.points) * line.points);
-    for (std::size_t i = 0; i < identity.size(); i += line.points + 1) identity[i] = 1;
-    const auto inverse = least_squares(line.value, line.points, identity);
+    const auto inverse = least_squares(line.value, line.points, identity_matrix(line.points));
     if (!inverse) throw Failure(CEED_ERROR_UNSUPPORTED, "The values at the points do not determine those at the nodes");
     std::ranges::copy(multiply(line.gradient, line.points, *inverse), collo_grad_1d);
   });

@@ -24,8 +24,7 @@ void rotate(double* x, double* y, CeedSize count, CeedSize stride, long double c
 
 /// Of a symmetric matrix, by Jacobi's method.
 Eigenpairs symmetric_eigenpairs(std::vector<double> a, CeedSize n) {
-  std::vector<double> vectors(n * n);
-  for (CeedSize i = 0; i < n; i++) vectors[i * n + i] = 1;
+  std::vector<double> vectors = identity_matrix(static_cast<int>(n));
   bool turned = true;
   for (int sweep = 0; turned; sweep++) {
     require(sweep < 100, CEED_ERROR_MINOR, "The eigenvalues do not converge: is the matrix symmetric and finite?");

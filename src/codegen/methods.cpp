@@ -11,14 +11,8 @@ namespace {
 using spec::Eval;
 using Schedule = KernelPlan::Schedule;
 
-std::vector<double> identity_table(int n) {
-  std::vector<double> table(static_cast<std::size_t>(n) * n);
-  for (std::size_t i = 0; i < table.size(); i += n + 1) table[i] = 1;
-  return table;
-}
-
 bool at_nodes(const Basis& basis) {
-  return basis.nodes == basis.points && nearly_equal(basis.value, identity_table(basis.nodes));
+  return basis.nodes == basis.points && nearly_equal(basis.value, identity_matrix(basis.nodes));
 }
 
 /// The D with D B = G, from the polynomials through the points. Empty if those do not give it.
@@ -26,7 +20,7 @@ std::vector<double> derivative_at_points(const Basis& basis) {
   if (at_nodes(basis)) return basis.gradient;
   if (basis.points < basis.nodes) return {};
   Basis through{.dim = 1, .tensor = true, .nodes = basis.points, .points = basis.points, .rule = basis.rule};
-  through.value = identity_table(basis.points);
+  through.value = identity_matrix(basis.points);
   if (!fit_expansion(through)) return {};
   std::vector<double> derivative = tabulate(through, basis.rule.points).gradient;
   const bool exact = nearly_equal(basis.gradient, multiply(derivative, basis.points, basis.value), 5e-14);
@@ -105,7 +99,7 @@ bool is_affine(const Basis& basis) {
 
 void make_dense(FieldPlan& field, int points) {
   if (!field.basis) {
-    field.basis = std::make_shared<Basis>(Basis{.nodes = points, .points = points, .value = identity_table(points)});
+    field.basis = std::make_shared<Basis>(Basis{.nodes = points, .points = points, .value = identity_matrix(points)});
     for (Row& row : field.rows) row.eval = Eval::value;
   } else if (field.basis->tensor) {
     field.basis = std::make_shared<Basis>(expand(*field.basis));

@@ -19,12 +19,10 @@ struct Arrays {
 /// `block` is that of spec::matrix_storage.
 void run(const spec::Operator& op, spec::Action action, const Arrays& arrays, int block);
 
-/// A cell's entries as [component][node]. With `oriented` false, signs and the tridiagonal matrix are left out.
-std::vector<double> gather(const spec::Restriction& restriction, std::int64_t cell, const double* from,
-                           bool oriented = true);
+/// A cell's entries as [component][node].
+std::vector<double> gather(const spec::Restriction& restriction, std::int64_t cell, const double* from);
 /// Adds the transpose of that.
-void scatter(const spec::Restriction& restriction, std::int64_t cell, std::vector<double> entries, double* to,
-             bool oriented = true);
+void scatter(const spec::Restriction& restriction, std::int64_t cell, std::vector<double> entries, double* to);
 
 /// Just the signs and the tridiagonal matrix, or their transpose.
 std::vector<double> orient(const spec::Restriction& restriction, std::int64_t cell, std::vector<double> entries,

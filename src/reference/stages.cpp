@@ -66,7 +66,7 @@ Values orient(const spec::Restriction& r, std::int64_t cell, Values entries, boo
   return result;
 }
 
-Values gather(const spec::Restriction& restriction, std::int64_t cell, const double* from, bool oriented) {
+Values gather(const spec::Restriction& restriction, std::int64_t cell, const double* from) {
   Values entries;
   for (int c = 0; c < restriction.components; c++) {
     for (int node = 0; node < restriction.count(cell); node++) {
@@ -74,11 +74,11 @@ Values gather(const spec::Restriction& restriction, std::int64_t cell, const dou
       entries.push_back(index < 0 ? 0 : from[index]);
     }
   }
-  return oriented ? orient(restriction, cell, entries, false) : entries;
+  return orient(restriction, cell, entries, false);
 }
 
-void scatter(const spec::Restriction& restriction, std::int64_t cell, Values entries, double* to, bool oriented) {
-  if (oriented) entries = orient(restriction, cell, entries, true);
+void scatter(const spec::Restriction& restriction, std::int64_t cell, Values entries, double* to) {
+  entries = orient(restriction, cell, entries, true);
   const int count = restriction.count(cell);
   for (int i = 0; i < std::ssize(entries); i++) {
     const std::int64_t index = restriction.index(cell, i / count, i % count);
