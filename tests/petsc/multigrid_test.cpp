@@ -214,6 +214,34 @@ TEST(Multigrid, FollowsTheStateAndTheParameters) {
   EXPECT_EQ(fused().compilations(), compiled);
 }
 
+TEST(Multigrid, KeepsTheBuffersOfGamgOnlyOnceValuesChange) {
+  Form form(Space(fused(), mesh(cube), {.degree = 2, .dirichlet = {"boundary"}}), diffusion(1.0, 0.0, 1.0));
+  // On fewer ranks, a level would be a copy of the product.
+  const Solver solver(form, "-mg_coarse_pc_gamg_process_eq_limit 1 -mg_coarse_pc_gamg_parallel_coarse_grid_solver");
+  for (const double reaction : {0.0, 1e2, 1e3}) {
+    form.set(0, diffusion(1.0, reaction, 1.0));
+    EXPECT_LE(solver.iterations(), 12);
+    PC gamg = nullptr;
+    KSP below = nullptr;
+    PetscInt levels = 0;
+    Mat prolongation = nullptr, product = nullptr, factor = nullptr;
+    call(KSPGetPC(solver.smoother(0), &gamg));
+    call(PCMGGetLevels(gamg, &levels));
+    ASSERT_GE(levels, 2);
+    call(PCMGGetInterpolation(gamg, levels - 1, &prolongation));
+    call(PCMGGetSmoother(gamg, levels - 2, &below));
+    call(KSPGetOperators(below, nullptr, &product));
+    call(MatProductGetMats(product, &factor, nullptr, nullptr));
+    EXPECT_EQ(factor, reaction == 0 ? nullptr : solver.matrix(0));
+
+    Handle<Vec> x;
+    call(MatCreateVecs(product, x.out(), nullptr));
+    call(VecSetRandom(x, nullptr));
+    const Handle<Vec> galerkin = transpose_times(prolongation, times(solver.matrix(0), times(prolongation, x)));
+    EXPECT_LT(distance(times(product, x), galerkin), 1e-12);
+  }
+}
+
 TEST(Multigrid, IsTheDefaultOfNewtonsMethod) {
   const Space space(plain(), mesh(square), {.degree = 3, .components = 2, .dirichlet = {{"boundary", {-0.5}, {1}}}});
   Form form(space, {Coupled{}, {8.0}});

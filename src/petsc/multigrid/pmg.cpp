@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "operator/engine.hpp"
 #include "petsc/multigrid/hierarchy.hpp"
 
 namespace sinter::petsc {
@@ -168,6 +169,23 @@ void for_each_solver(PC pc, const Visit& visit) {
   }
 }
 
+/// GAMG's products take more memory than the rest of a Poisson solve's levels, so they come before the smoothers have
+/// vectors, and their buffers are freed. If new values ever come, GAMG makes the buffers again and keeps them.
+void set_up_coarse_solver(KSP ksp) {
+  PC pc = nullptr;
+  PetscBool gamg = PETSC_FALSE;
+  call(KSPSetFromOptions(ksp));
+  call(KSPSetUp(ksp));
+  call(KSPGetPC(ksp, &pc));
+  call(PetscObjectTypeCompare(object(pc), PCGAMG, &gamg));
+  if (!gamg) return;
+  for_each_solver(pc, [](KSP solver, PetscInt /*level*/) {
+    Mat matrix = nullptr;
+    call(KSPGetOperators(solver, nullptr, &matrix));
+    call(MatProductClear(matrix));
+  });
+}
+
 PetscErrorCode set_up(PC pc) {
   return guard([&] {
     State& state = state_of(pc);
@@ -188,6 +206,7 @@ PetscErrorCode set_up(PC pc) {
       call(PCSetFailedReason(inner, PC_NOERROR));
       call(KSPSetOperators(ksp, hierarchy.matrix(level), hierarchy.matrix(level)));
     });
+    if (!pc->setupcalled) set_up_coarse_solver(multigrid(pc).levels[0]->smoothd);
     call(state.inherited.setup(pc));
     // The estimators of the eigenvalues would keep their vectors through the solve.
     for_each_solver(pc, [&](KSP ksp, PetscInt /*level*/) {
@@ -197,6 +216,8 @@ PetscErrorCode set_up(PC pc) {
       call(KSPSetPC(estimator, nullptr));
       call(KSPReset(estimator));
     });
+    // What PETSc frees on a device comes back only after a wait.
+    jacobian_of(fine)->space->context.engine().device().synchronize();
   });
 }
 
