@@ -36,6 +36,7 @@ if(SINTER_SANITIZE)
 endif()
 
 include(cmake/CxxLibrary.cmake)
+include(cmake/Precompile.cmake)
 include(cmake/SinterPetsc.cmake)
 include(cmake/SinterEmbed.cmake)
 set(launcher ${MPIEXEC_EXECUTABLE})

@@ -20,7 +20,8 @@ sinter_targets_under(${PROJECT_SOURCE_DIR} EXECUTABLE programs)
 list(FILTER programs INCLUDE REGEX "^sinter-")
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-install(TARGETS sinter sinter_core EXPORT SinterTargets RUNTIME_DEPENDENCY_SET loaded)
+set(libraries sinter_app sinter_petsc sinter_core)
+install(TARGETS sinter ${libraries} EXPORT SinterTargets RUNTIME_DEPENDENCY_SET loaded)
 install(TARGETS sinter_ceed ${plugins} ${programs} RUNTIME_DEPENDENCY_SET loaded LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 include(${CMAKE_CURRENT_LIST_DIR}/Bundle.cmake)
 # By this name it does not hide the system's launcher.
@@ -60,10 +61,10 @@ function(sinter_set_rpath folder to_lib)
     sinter_prefer_bundle(${folder} ${ARGN})
   endif()
 endfunction()
-sinter_set_rpath(${CMAKE_INSTALL_LIBDIR} $ORIGIN sinter sinter_core sinter_ceed ${plugins})
+sinter_set_rpath(${CMAKE_INSTALL_LIBDIR} $ORIGIN ${libraries} sinter_ceed ${plugins})
 sinter_set_rpath(${CMAKE_INSTALL_BINDIR} $ORIGIN/${bin_to_lib} ${programs})
-set_target_properties(sinter sinter_core PROPERTIES VERSION ${PROJECT_VERSION}
-                                                    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+set_target_properties(${libraries} PROPERTIES VERSION ${PROJECT_VERSION}
+                                              SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 set_target_properties(sinter_core PROPERTIES EXPORT_NAME core)
 
 install(DIRECTORY include/ TYPE INCLUDE)

@@ -15,22 +15,36 @@ add_library(sinter_internal INTERFACE)
 target_include_directories(sinter_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(sinter_internal INTERFACE fmt::fmt)
 target_link_libraries(sinter_core PRIVATE $<BUILD_INTERFACE:sinter_internal>)
+sinter_precompile(sinter_core <fmt/format.h>)
 
 add_subdirectory(runtime)
 include(${PROJECT_SOURCE_DIR}/cmake/LibCeed.cmake)
 
-# The layers over PETSc, and the library that users link.
+# The layers over PETSc.
 find_package(HDF5 REQUIRED COMPONENTS C)
-find_package(yaml-cpp REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(yaml-cpp REQUIRED)
 pkg_check_modules(netCDF REQUIRED IMPORTED_TARGET netcdf)
-
 file(GLOB_RECURSE petsc_sources CONFIGURE_DEPENDS
-     petsc/*.cpp mesh/*.cpp space/*.cpp matrix/*.cpp form/*.cpp solvers/*.cpp io/*.cpp particles/*.cpp app/*.cpp)
-add_library(sinter SHARED ${petsc_sources})
+     petsc/*.cpp mesh/*.cpp particles/*.cpp space/*.cpp matrix/*.cpp form/*.cpp solvers/*.cpp io/*.cpp)
+add_library(sinter_petsc SHARED ${petsc_sources})
+set_target_properties(sinter_petsc PROPERTIES OUTPUT_NAME sinter)
+target_link_libraries(sinter_petsc PUBLIC sinter_core PkgConfig::PETSc MPI::MPI_CXX PRIVATE HDF5::HDF5 PkgConfig::netCDF)
+
+# The apps' front end.
+file(GLOB app_sources CONFIGURE_DEPENDS app/*.cpp)
+add_library(sinter_app SHARED ${app_sources})
+set_target_properties(sinter_app PROPERTIES OUTPUT_NAME sinter-app)
+target_link_libraries(sinter_app PUBLIC sinter_petsc)
+
+foreach(layer sinter_petsc sinter_app)
+  target_compile_definitions(${layer} PRIVATE $<$<BOOL:${SINTER_UNCHECKED_PETSC}>:SINTER_UNCHECKED_PETSC>)
+  target_link_libraries(${layer} PRIVATE $<BUILD_INTERFACE:sinter_internal> nlohmann_json::nlohmann_json
+                                         $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+  sinter_precompile(${layer} <fmt/format.h> <petscdmplex.h> <petscts.h>)
+endforeach()
+
+# What users link.
+add_library(sinter INTERFACE)
 add_library(Sinter::sinter ALIAS sinter)
-target_compile_definitions(sinter PRIVATE $<$<BOOL:${SINTER_UNCHECKED_PETSC}>:SINTER_UNCHECKED_PETSC>)
-target_link_libraries(sinter PUBLIC sinter_core PkgConfig::PETSc MPI::MPI_CXX)
-target_link_libraries(sinter PRIVATE $<BUILD_INTERFACE:sinter_internal> HDF5::HDF5 PkgConfig::netCDF
-                                     nlohmann_json::nlohmann_json
-                                     $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+target_link_libraries(sinter INTERFACE sinter_app)

@@ -54,6 +54,7 @@ class Run {
   /// Returns why it failed, or nothing.
   [[nodiscard]] std::string solve() {
     const sinter::Equilibrium::Result result = equilibrium_->solve(ksp_, u_);
+    if (!std::isfinite(result.imbalance)) (void)load();
     KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
     call(KSPGetConvergedReason(ksp_, &reason));
     app_.report().set("cells", space_.cells());
@@ -123,6 +124,7 @@ class Run {
   /// Chooses the constant that the unknown is measured from: that of the Dirichlet values, or else the one at which the
   /// body as a whole is in balance.
   void settle_level() {
+    if (space_.prescribed() > 0 && problem_.dirichlet_level == 0) return;
     const Load at_zero = load();
     if (space_.prescribed() > 0) {
       set_level(problem_.dirichlet_level);

@@ -118,6 +118,7 @@ class Particles {
   [[nodiscard]] const std::shared_ptr<particles::Cloud>& cloud() const { return cloud_; }
 
  private:
+  std::shared_ptr<petsc::Discretization> home_;
   std::shared_ptr<particles::Cloud> cloud_;
 };
 

@@ -25,10 +25,10 @@ void rotate(double* x, double* y, CeedSize count, CeedSize stride, long double c
 /// Of a symmetric matrix, by Jacobi's method.
 Eigenpairs symmetric_eigenpairs(std::vector<double> a, CeedSize n) {
   std::vector<double> vectors = identity_matrix(static_cast<int>(n));
-  bool turned = true;
-  for (int sweep = 0; turned; sweep++) {
+  bool rotated = true;
+  for (int sweep = 0; rotated; sweep++) {
     require(sweep < 100, CEED_ERROR_MINOR, "The eigenvalues do not converge: is the matrix symmetric and finite?");
-    turned = false;
+    rotated = false;
     for (CeedSize p = 0; p < n; p++) {
       for (CeedSize q = p + 1; q < n; q++) {
         const long double off = a[p * n + q], gap = static_cast<long double>(a[q * n + q]) - a[p * n + p];
@@ -38,7 +38,7 @@ Eigenpairs symmetric_eigenpairs(std::vector<double> a, CeedSize n) {
         rotate(&a[p * n], &a[q * n], n, 1, cosine, sine);
         rotate(&vectors[p], &vectors[q], n, n, cosine, sine);
         a[p * n + q] = a[q * n + p] = 0;
-        turned = true;
+        rotated = true;
       }
     }
   }

@@ -249,8 +249,9 @@ int CeedResetErrorMessage(Ceed ceed, const char** err_msg) {
 int CeedGetWorkVector(Ceed ceed, CeedSize len, CeedVector* vec) {
   return guard(ceed, [&] {
     auto& pool = ceed->work_vectors;
-    auto found = std::ranges::find_if(
-        pool, [&](CeedObject held) { return held->owner == nullptr && static_cast<CeedVector>(held)->size() >= len; });
+    auto found = std::ranges::find_if(pool, [&](CeedObject vector) {
+      return vector->owner == nullptr && static_cast<CeedVector>(vector)->size() >= len;
+    });
     if (found == pool.end()) found = pool.emplace(pool.end(), make<CeedVector>(ceed, len));
     (*found)->owner = ceed;
     *vec = static_cast<CeedVector>(found->share());
@@ -260,7 +261,7 @@ int CeedGetWorkVector(Ceed ceed, CeedSize len, CeedVector* vec) {
 int CeedRestoreWorkVector(Ceed ceed, CeedVector* vec) {
   return guard(ceed, [&] {
     auto& pool = ceed->work_vectors;
-    const auto found = std::ranges::find_if(pool, [&](CeedObject held) { return held == *vec; });
+    const auto found = std::ranges::find_if(pool, [&](CeedObject vector) { return vector == *vec; });
     require(found != pool.end() && (*found)->owner != nullptr, CEED_ERROR_ACCESS,
             "This vector is not on loan from CeedGetWorkVector");
     release(std::exchange(*vec, nullptr));
@@ -275,8 +276,8 @@ int CeedRestoreWorkVector(Ceed ceed, CeedVector* vec) {
 
 int CeedClearWorkVectors(Ceed ceed, CeedSize min_len) {
   return guard(ceed, [&] {
-    std::erase_if(ceed->work_vectors, [&](CeedObject held) {
-      return held->owner == nullptr && static_cast<CeedVector>(held)->size() < min_len;
+    std::erase_if(ceed->work_vectors, [&](CeedObject vector) {
+      return vector->owner == nullptr && static_cast<CeedVector>(vector)->size() < min_len;
     });
   });
 }
@@ -284,7 +285,7 @@ int CeedClearWorkVectors(Ceed ceed, CeedSize min_len) {
 int CeedGetWorkVectorMemoryUsage(Ceed ceed, CeedScalar* usage_mb) {
   return guard(ceed, [&] {
     std::size_t bytes = 0;
-    for (CeedObject held : ceed->work_vectors) bytes += static_cast<CeedVector>(held)->array.bytes();
+    for (CeedObject vector : ceed->work_vectors) bytes += static_cast<CeedVector>(vector)->array.bytes();
     *usage_mb = 1e-6 * static_cast<double>(bytes);
   });
 }

@@ -15,6 +15,8 @@ struct Choices {
   std::optional<bool> thread_a_cell;
   /// On a GPU; see KernelPlan.
   std::optional<bool> interleave, roll;
+  /// On a GPU; see Route::streamed.
+  std::optional<bool> stream;
   std::optional<int> cells_a_block, blocks_a_processor;
 };
 

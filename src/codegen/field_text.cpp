@@ -14,9 +14,9 @@ using Table = std::vector<double>;
 
 /// Whether turning the matrix by half a turn multiplies it by `sign`.
 bool has_symmetry(const Table& table, int sign) {
-  Table turned(table.rbegin(), table.rend());
-  for (double& entry : turned) entry *= sign;
-  return nearly_equal(table, turned);
+  Table reversed(table.rbegin(), table.rend());
+  for (double& entry : reversed) entry *= sign;
+  return nearly_equal(table, reversed);
 }
 
 Table slopes(const Basis& basis) { return basis.gradient.empty() ? Table(basis.value.size()) : basis.gradient; }

@@ -75,7 +75,8 @@ class Planner {
     if (restriction->kind != Restriction::Kind::indexed) return result;
     // A weak form's kernel must not depend on which cells a rank has.
     const bool unknowns = form_ != nullptr && restriction != op_.inputs[form_->coordinates.gradient].restriction;
-    result.masked = unknowns || std::ranges::any_of(restriction->offsets, [](int offset) { return offset < 0; });
+    result.masked = unknowns || restriction->window ||
+                    std::ranges::any_of(restriction->offsets, [](int offset) { return offset < 0; });
     if (!restriction->flipped.empty()) result.signs = restriction;
     return result;
   }
@@ -214,6 +215,10 @@ class Planner {
       // Of the methods at quadrature points, only the dense one stores each node of a curl-oriented field just once.
       if (output.route.terms && output.route.is_curl_oriented() && !op_.points) make_dense(output, op_.cell_points());
     }
+    if (kernel.outputs.size() == 1 && target_.is_gpu() && !op_.points) {
+      Route& route = kernel.outputs[0].route;
+      route.can_set = route.can_set || (route.array == out_array && route.adds && spec::tiles_vector(*route.layout));
+    }
     finish(kernel, plan_.kernels, choices_);
   }
 
@@ -262,14 +267,13 @@ class Planner {
     const auto shares_vector = [&](const FieldPlan& output) {
       return &output.route != &route && output.route.array == route.array;
     };
-    auto layout = std::make_shared<Restriction>(*route.layout);
+    auto layout = std::make_shared<Restriction>(spec::without_window(*route.layout));
     auto sums = std::make_shared<spec::Sums>(
         spec::separate_writers(*layout, std::ranges::none_of(kernel.outputs, shares_vector)));
-    const bool can_set = kernel.body == Body::apply && kernel.outputs.size() == 1 && route.array == out_array &&
-                         spec::covers_once(*layout);
+    route.can_set = kernel.body == Body::apply && kernel.outputs.size() == 1 && route.array == out_array &&
+                    spec::covers_once(*layout);
     route.layout = std::move(layout);
-    route.terms = {add_scratch(std::int64_t{sums->starts.back()} * components), components, kernel.at_points(),
-                   can_set};
+    route.terms = {add_scratch(std::int64_t{sums->starts.back()} * components), components, kernel.at_points()};
     kernel.sums.push_back({std::move(sums), route});
   }
 

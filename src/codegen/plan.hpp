@@ -26,7 +26,7 @@ struct Route {
   std::shared_ptr<const spec::Restriction> layout;
   int array = in_array;
   bool adds = true;
-  /// Whether offsets may be negative.
+  /// Whether nodes may be left out.
   bool masked = false;
   /// For the block diagonal: offsets are multiplied by this, and components are adjacent.
   int scale = 1;
@@ -40,10 +40,12 @@ struct Route {
   struct Terms {
     int array = 0, components = 1;
     bool adds = false;
-    /// Whether the other nodes write each entry of the result once, so that it need not be zeroed first.
-    bool can_set = false;
   };
   std::optional<Terms> terms;
+  /// Whether the other nodes write each entry of the result once, so that it need not be zeroed first.
+  bool can_set = false;
+  /// Whether the entries are read once, and should make room in a GPU's cache before others do.
+  bool streamed = false;
 
   [[nodiscard]] bool is_curl_oriented() const { return tridiagonal && layout && !layout->tridiagonal.empty(); }
 };

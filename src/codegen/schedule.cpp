@@ -12,10 +12,13 @@ namespace sinter::codegen {
 namespace {
 
 using Body = KernelPlan::Body;
+using Kind = spec::Restriction::Kind;
 using Schedule = KernelPlan::Schedule;
 
 /// Cells with at most so many points are worked on by one thread each, if their numbers fit its registers.
 constexpr int small_cell = 27, solo_numbers = 96;
+/// With more points than this, a block has too few cells for their entries to fill a line of the cache.
+constexpr int most_interleaved = 64;
 constexpr int processor_registers = 65536;
 constexpr int max_cpu_numbers = 1 << 20;
 constexpr std::size_t max_table_entries = 400000;
@@ -63,6 +66,8 @@ void choose_lines(KernelPlan& kernel, int points) {
   int dense_entries = 0;
   for (const FieldPlan* field : all_fields(kernel)) {
     if (!field->basis || field->method == Method::weight) continue;
+    // A cell of one dimension is one line, which would leave a team's work to one thread.
+    if (field->basis->dim == 1 && kernel.schedule == Schedule::team && !kernel.assembly) continue;
     if (field->basis->tensor || field->factors) {
       kernel.length = field->line_points();
       kernel.lines = points / kernel.length;
@@ -134,19 +139,36 @@ bool recomputes_geometry(const KernelPlan& kernel) {
   });
 }
 
-/// Whether much of the data at points lies cell by cell, as a caller's own strides often have it. With a thread for
-/// each cell, neighbouring threads would then read entries that are far apart.
-bool has_data_by_cell(const KernelPlan& kernel) {
-  int components = 0;
+/// Calls `visit(layout, components)` for the data at points, and for unknowns that are strided.
+void each_dense_array(const KernelPlan& kernel, const auto& visit) {
   for (const auto* fields : {&kernel.inputs, &kernel.outputs}) {
     for (const FieldPlan& field : *fields) {
       const spec::Restriction* layout = field.route.layout.get();
-      if (!field.basis && layout->kind == spec::Restriction::Kind::strided && layout->nodes > 1 &&
-          layout->strides[2] > 1)
-        components += field.components;
+      if (layout != nullptr && (layout->kind != Kind::indexed || (!field.basis && field.route.array >= 0)))
+        visit(*layout, field.components);
     }
   }
-  return components > 2;
+}
+
+/// Whether many of those numbers lie cell by cell, as a caller's own layouts often have it. With a thread for each
+/// cell, neighbouring threads would then reach entries that are far apart.
+bool has_data_by_cell(const KernelPlan& kernel) {
+  int numbers = 0;
+  each_dense_array(kernel, [&](const spec::Restriction& layout, int components) {
+    if (layout.nodes > 1 && layout.kind == Kind::strided && layout.strides[2] > 1) numbers += components;
+    if (layout.nodes > 1 && layout.kind == Kind::indexed) numbers += components + 1;
+  });
+  return numbers > 2;
+}
+
+/// Whether most of them lie side by side with those of the next cell.
+bool has_data_across_cells(const KernelPlan& kernel) {
+  int balance = 0;
+  each_dense_array(kernel, [&](const spec::Restriction& layout, int components) {
+    const bool across = layout.block > 1 || (layout.kind == Kind::strided && layout.strides[2] == 1);
+    balance += across ? components : -components;
+  });
+  return balance > 0;
 }
 
 /// Whether sum factorisation, which takes a team, would spare a thread that is alone a large table.
@@ -172,10 +194,11 @@ void arrange(KernelPlan& kernel, Schedule schedule, int points, int memory, cons
   for (FieldPlan& field : kernel.outputs) choose_method(field, true, kernel, choices);
   if (kernel.assembly) choose_assembly(kernel, points, memory);
   choose_unrolling(kernel);
-  const bool blocked = std::ranges::any_of(kernel.inputs, [](const FieldPlan& field) {
-    return field.method == Method::pointwise && field.route.layout->block > 1;
-  });
-  kernel.interleaved = schedule == Schedule::team && choices.interleave.value_or(blocked && !kernel.assembly);
+  kernel.interleaved =
+      schedule == Schedule::team && choices.interleave.value_or(points > 0 && points <= most_interleaved &&
+                                                                !kernel.assembly && has_data_across_cells(kernel));
+  for (FieldPlan& field : kernel.inputs)
+    field.route.streamed = schedule != Schedule::lanes && !field.basis && choices.stream.value_or(false);
   if (points == 0) {
     const auto small = [](const FieldPlan* field) { return !field->basis || field->basis->cell_nodes() <= 10; };
     const int for_apply = schedule == Schedule::team && !std::ranges::all_of(all_fields(kernel), small) ? 16 : 8;

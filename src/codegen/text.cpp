@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <limits>
 
 namespace sinter::codegen {
 
@@ -63,26 +64,31 @@ std::string Pools::layout(const Route& route) {
   if (r.kind == Kind::strided) return fmt::format("Strided<{}>", integers({r.strides.begin(), r.strides.end()}));
   if (r.kind == Kind::blocked)
     return fmt::format("Blocked<{}, {}, {}, {}>", integers({r.cells}), r.nodes, r.components, r.block);
-  const int offsets = pointer({Binding::Kind::offsets, 0, route.layout});
+  const int offsets = pointer({Binding::Kind::offsets, 0, r.window ? r.window->whole : route.layout});
   if (r.kind == Kind::points) return fmt::format("AtPoints<{}, {}>", offsets, r.components);
   const bool adjacent = r.component_stride == 1 || r.components == 1 || route.scale > 1;
-  return fmt::format("Indexed<{}, {}, {}, {}, {}>", offsets, r.nodes, adjacent ? -1 : integers({r.component_stride}),
-                     route.masked, route.scale);
+  const int stride = adjacent ? -1 : integers({r.component_stride});
+  const std::int64_t end = r.window ? r.window->end : std::numeric_limits<std::int32_t>::max();
+  return fmt::format("Indexed<{}, {}, {}, {}, {}>", offsets, r.nodes, stride,
+                     route.masked ? integers({end * route.scale}) : -1, route.scale);
 }
 
 std::string Pools::array(const Route& route, bool written) {
-  const std::string where = layout(route);
-  const int vector = pointer({written ? Binding::Kind::writes : Binding::Kind::reads, route.array});
+  const std::string where = route.streamed ? fmt::format("Streamed<{}>", layout(route)) : layout(route);
+  const std::int64_t shift = route.layout->window ? route.layout->window->shift * route.scale : 0;
+  const int vector = pointer({written ? Binding::Kind::writes : Binding::Kind::reads, route.array, nullptr, shift});
   const std::string signs =
       route.signs ? fmt::format(", {}, {}", pointer({Binding::Kind::flips, 0, route.signs}), route.signs->nodes) : "";
   const char* how = !route.adds ? "set" : shared && written ? "share" : "add";
   std::string plain = fmt::format("Array<{}, {}, Write::{}{}>", where, vector, how, signs);
+  const int sets = route.terms || route.can_set ? integers({0}) : -1;
+  if (route.can_set) program.sets_slot = sets;
   if (route.terms) {
-    const int sets = integers({0});
-    if (route.terms->can_set) program.sets_slot = sets;
     plain = fmt::format("Separated<{}, {}, {}, {}, {}, Write::{}>", plain, route.scale, sets,
                         pointer({Binding::Kind::writes, route.terms->array}), route.terms->components,
                         route.terms->adds ? "add" : "set");
+  } else if (route.can_set) {
+    plain = fmt::format("Exclusive<{}, {}>", plain, sets);
   }
   return route.is_curl_oriented() ? fmt::format("CurlOriented<{}, {}>", plain, tridiagonal(route)) : plain;
 }

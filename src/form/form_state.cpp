@@ -69,6 +69,7 @@ void FormState::advance(double time, Vec u, Vec f) {
 }
 
 void FormState::prescribe(Vec u, Vec work) {
+  if (all_reduce(space_->layout().comm, std::ssize(space_->layout().prescribed_indices), MPI_MAX) == 0) return;
   // With no terms, F is u - value at the prescribed entries.
   space_->local_out.zero();
   space_->reduce(space_->local_out, u, work);

@@ -36,13 +36,20 @@ void for_each_corner(const Mesh& mesh, const Visit& visit) {
 struct Vertices {
   /// A number that is the same for all vertices of a body, on all ranks; PETSC_INT_MAX for other points.
   std::vector<PetscInt> body;
-  /// The box around the places of each, which are several on a periodic seam.
-  std::vector<Triple> low, high;
+  /// The box around the places of each, which are several on a periodic seam. Other points have no entry.
+  struct Corners {
+    PetscInt first = 0;
+    std::vector<Triple> places;
+
+    Triple& operator[](PetscInt vertex) { return places[vertex - first]; }
+    const Triple& operator[](PetscInt vertex) const { return places[vertex - first]; }
+  } low, high;
 
   explicit Vertices(const Mesh& mesh) : body(mesh.points(), PETSC_INT_MAX) {
     const PetscInt end = mesh.strata[0][1];
-    low.assign(end, {HUGE_VAL, HUGE_VAL, HUGE_VAL});
-    high.assign(end, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL});
+    low.first = high.first = mesh.strata[0][0];
+    low.places.assign(end - low.first, {HUGE_VAL, HUGE_VAL, HUGE_VAL});
+    high.places.assign(end - low.first, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL});
     std::vector<PetscInt> parent(end);
     std::iota(parent.begin(), parent.end(), 0);
     const auto root = [&](PetscInt point) {
@@ -63,16 +70,16 @@ struct Vertices {
     }
     // The least number spreads by one rank a round.
     for (bool changed = true; changed;) {
-      const std::vector<PetscInt> before = body;
+      const std::vector<PetscInt> before(body.begin(), body.begin() + end);
       mesh.combine(body, MPI_MIN);
       for (PetscInt point = 0; point < end; point++) body[root(point)] = std::min(body[root(point)], body[point]);
       for (PetscInt point = 0; point < end; point++) body[point] = body[root(point)];
-      changed = all_reduce(mesh.comm(), body != before ? 1 : 0, MPI_MAX) == 1;
+      changed = all_reduce(mesh.comm(), std::equal(before.begin(), before.end(), body.begin()) ? 0 : 1, MPI_MAX) == 1;
     }
   }
 
-  [[nodiscard]] PetscInt end() const { return static_cast<PetscInt>(low.size()); }
-  [[nodiscard]] bool has(PetscInt point) const { return low[point][0] <= high[point][0]; }
+  [[nodiscard]] PetscInt end() const { return low.first + static_cast<PetscInt>(low.places.size()); }
+  [[nodiscard]] bool has(PetscInt point) const { return point >= low.first && low[point][0] <= high[point][0]; }
 };
 
 /// The box around the whole mesh, as a frame in which no coordinate is over 1.
@@ -83,7 +90,7 @@ struct Frame {
   Frame(const Mesh& mesh, const Vertices& vertices) {
     std::array<double, 6> most{};
     most.fill(-HUGE_VAL);
-    for (PetscInt point = 0; point < vertices.end(); point++) {
+    for (PetscInt point = vertices.low.first; point < vertices.end(); point++) {
       for (int d = 0; d < 3; d++) {
         most[d] = std::max(most[d], vertices.high[point][d]);
         most[3 + d] = std::max(most[3 + d], -vertices.low[point][d]);
@@ -190,7 +197,7 @@ std::map<PetscInt, Body> bodies_of(const Discretization& space) {
   std::vector<double> owners_places(mesh.rotations.matrices.empty() ? 0 : 3L * mesh.points());
   if (!mesh.rotations.matrices.empty()) {
     for (std::int64_t i = 0; i < 3L * vertices.end(); i++)
-      owners_places[i] = frame.scaled(vertices.low[i / 3], static_cast<int>(i % 3));
+      if (vertices.has(i / 3)) owners_places[i] = frame.scaled(vertices.low[i / 3], static_cast<int>(i % 3));
     mesh.combine(owners_places, MPI_REPLACE, 3);
   }
   std::map<PetscInt, Body> bodies;

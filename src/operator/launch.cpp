@@ -142,7 +142,7 @@ Launch::Launch(Engine& engine, const spec::Operator& op, const codegen::KernelPl
 
 void Launch::add_sum(const codegen::OrderedSum& plan) {
   const codegen::Route& route = plan.route;
-  const auto [array, components, adds, can_set] = route.terms.value();
+  const auto [array, components, adds] = route.terms.value();
   const Summation::Layout layout{components, route.scale, route.scale > 1 ? 1 : route.layout->component_stride};
   sums_.push_back({Summation(*engine_, plan.sums, layout), array, route.array,
                    adds ? sizeof(double) * plan.sums->starts.back() * components : 0});
@@ -155,7 +155,7 @@ void Launch::bind(const Resolver& resolve) {
   for (const auto kind : {Binding::Kind::reads, Binding::Kind::data, Binding::Kind::writes}) {
     for (std::size_t i = 0; i < pointers_.size(); i++) {
       if (pointers_[i].kind != kind) continue;
-      void* address = resolve(pointers_[i]);
+      void* address = static_cast<double*>(resolve(pointers_[i])) + pointers_[i].shift;
       if (kind == Binding::Kind::writes && pointers_[i].array == codegen::out_array)
         address = out_ = static_cast<double*>(address) + first_;
       words_[1 + i] = word(address);

@@ -8,10 +8,10 @@ Summation::Summation(Engine& engine, std::shared_ptr<const spec::Sums> sums, Lay
     : sums_(std::move(sums)), layout_(layout) {
   if (&engine.device() == &engine.host()) return;
   kernel_ = &engine.kernel({"#include <sinter/kernel/gpu/ordered_sum.hpp>\n"});
-  const auto held = [&](const std::vector<std::int32_t>& table) {
+  const auto on_device = [&](const std::vector<std::int32_t>& table) {
     return engine.constant(sums_, std::as_bytes(std::span(table)));
   };
-  tables_ = {held(sums_->starts), held(sums_->targets), held(sums_->sources)};
+  tables_ = {on_device(sums_->starts), on_device(sums_->targets), on_device(sums_->sources)};
 }
 
 void Summation::add(const double* terms, double* out) const {

@@ -2,6 +2,7 @@
 
 #include <cctype>
 #include <cmath>
+#include <numeric>
 
 namespace sinter::particles {
 namespace {
@@ -15,10 +16,9 @@ void check_name(const std::string& name) {
         "the name '{}' must be of letters, digits and underscores", name);
 }
 
-Cloud::Cloud(std::shared_ptr<petsc::Discretization> on, const ParticleOptions& options)
-    : home(std::move(on)),
-      context(home->context),
-      mesh(*home->mesh),
+Cloud::Cloud(Context backend, std::shared_ptr<const petsc::Mesh> cells, const ParticleOptions& options)
+    : context(std::move(backend)),
+      shared_mesh(std::move(cells)),
       launcher(context, mesh.comm()),
       tracking(context, mesh, options, launcher),
       cell(context),
@@ -66,17 +66,8 @@ Cloud::Column& Cloud::column(const std::string& name, int component, bool writes
   return *found;
 }
 
-const Expansion& Cloud::expansion(const petsc::Discretization& space) {
-  const auto& nodes = space.numbering.restrictions[0];
-  if (const auto known = expansions_.find(nodes); known != expansions_.end()) return known->second;
-  petsc::agree(mesh.comm(), [&] {
-    check(space.options.components == 1, "particles work with scalar spaces, not with one of {} components",
-          space.options.components);
-    check(&space.context.engine() == &context.engine(), "the space and the particles have different contexts");
-    check(space.mesh->has_cells_of(mesh), "the space and the particles are on different meshes");
-  });
-  const Expansion& made =
-      expansions_.try_emplace(nodes, context, mesh, space.options.degree, space.numbering.restrictions).first->second;
+const Expansion& Cloud::expansion(int degree, const std::vector<std::shared_ptr<const spec::Restriction>>& nodes) {
+  const Expansion& made = expansions_.try_emplace(nodes[0], context, mesh, degree, nodes).first->second;
   modes_.reserve(made.size);
   work_.reserve(made.size);
   return made;
@@ -169,16 +160,14 @@ void Cloud::group(std::int64_t remaining) {
   version++;
 }
 
-const Expansion& Cloud::expand(petsc::Discretization& space, ::Vec u) {
-  const Expansion& modes = expansion(space);
-  space.expand(u, space.local_in);
-  modes.to_modes(launcher, space.local_in.read(Memory::device), modes_.data(), work_.data());
-  return modes;
+void Cloud::expand(const Expansion& modes, Vector& nodal) {
+  modes.to_modes(launcher, nodal.read(Memory::device), modes_.data(), work_.data());
 }
 
-double Cloud::push(petsc::Discretization& space, ::Vec potential, const Push& step) {
+double Cloud::push(const Expansion& modes, Vector& potential, const Push& step) {
   check_kinetic("a push");
-  const std::string types = tracking.type() + ", " + expand(space, potential).type;
+  expand(modes, potential);
+  const std::string types = tracking.type() + ", " + modes.type;
   runtime::Kernel& kernel = lanes_ > 0 ? launcher.kernel("lanes", fmt::format("PushInLanes<{}, {}>", types, lanes_))
                                        : launcher.kernel("move", fmt::format("Move<{}>", types));
   counters_.zero(0, Counter::size);
@@ -205,30 +194,29 @@ double Cloud::push(petsc::Discretization& space, ::Vec potential, const Push& st
   return energy;
 }
 
-void Cloud::interpolate(petsc::Discretization& space, ::Vec u, Column& to, int component, bool gradient) {
+void Cloud::interpolate(const Expansion& modes, Vector& nodal, Column& to, int component, bool gradient) {
+  expand(modes, nodal);
   runtime::Kernel& kernel =
-      launcher.kernel("transfer", fmt::format("Interpolate<{}, {}>", tracking.type(), expand(space, u).type));
+      launcher.kernel("transfer", fmt::format("Interpolate<{}, {}>", tracking.type(), modes.type));
   if (size == 0) return;
   launcher.run(kernel, size,
                TransferData{tracking.data(), size, 1, cell.data(), starts.data(), columns[reference].values.data(),
                             modes_.data(), to.values.data() + component, to.width, gradient ? 1 : 0});
 }
 
-void Cloud::deposit(petsc::Discretization& space, ::Vec f, Column& from, int component) {
-  const Expansion& modes = expansion(space);
+void Cloud::deposit(const Expansion& modes, Vector& nodal, Column& from, int component) {
   runtime::Kernel& kernel = lanes_ > 0
                                 ? launcher.kernel("lanes", fmt::format("DepositInLanes<{}, {}>", modes.type, lanes_))
                                 : launcher.kernel("transfer", fmt::format("Deposit<{}>", modes.type));
-  space.local_out.zero();
+  nodal.zero();
   if (size > 0) {
     constexpr std::int64_t run = 32;
     modes_.zero(0, modes.size);
     launcher.run(kernel, lanes_ > 0 ? tracking.data().cells : (size + run - 1) / run,
                  TransferData{tracking.data(), size, run, cell.data(), starts.data(), columns[reference].values.data(),
                               modes_.data(), from.values.data() + component, from.width, 0});
-    modes.add_to_nodes(launcher, modes_.data(), work_.data(), space.local_out.update(Memory::device));
+    modes.add_to_nodes(launcher, modes_.data(), work_.data(), nodal.update(Memory::device));
   }
-  space.reduce(space.local_out, nullptr, f);
 }
 
 }  // namespace sinter::particles

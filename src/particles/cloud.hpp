@@ -1,8 +1,9 @@
 #pragma once
 
+#include <map>
+
 #include "particles/expansion.hpp"
 #include "particles/tracking_mesh.hpp"
-#include "space/discretization.hpp"
 
 namespace sinter::particles {
 
@@ -18,11 +19,11 @@ class Cloud {
   /// The columns before the user's. The first has the bits of 64-bit integers.
   static constexpr int id = 0, position = 1, reference = 2, first_own = 3;
 
-  Cloud(std::shared_ptr<petsc::Discretization> on, const ParticleOptions& options);
+  Cloud(Context backend, std::shared_ptr<const petsc::Mesh> cells, const ParticleOptions& options);
 
-  const std::shared_ptr<petsc::Discretization> home;
-  const Context& context;
-  const petsc::Mesh& mesh;
+  const Context context;
+  const std::shared_ptr<const petsc::Mesh> shared_mesh;
+  const petsc::Mesh& mesh = *shared_mesh;
   Launcher launcher;
   const TrackingMesh tracking;
 
@@ -37,8 +38,8 @@ class Cloud {
   [[nodiscard]] Column* find(const std::string& name);
   /// Throws unless the field has that component and, if it is to be written, is the user's.
   Column& column(const std::string& name, int component = 0, bool writes = false);
-  /// Checks a space, and gives its modes.
-  const Expansion& expansion(const petsc::Discretization& space);
+  /// The modes of a scalar Lagrange field, whose `nodes` are given for each block of the mesh.
+  const Expansion& expansion(int degree, const std::vector<std::shared_ptr<const spec::Restriction>>& nodes);
 
   /// Adds particles from one array a column; an empty one is zeros.
   void add(std::int64_t added, const std::vector<std::span<const double>>& values);
@@ -46,9 +47,10 @@ class Cloud {
   double distribute(const Maxwellian& gas);
   /// Along straight paths.
   void move_to(std::span<const double> positions);
-  double push(petsc::Discretization& space, ::Vec potential, const Push& step);
-  void interpolate(petsc::Discretization& space, ::Vec u, Column& to, int component, bool gradient);
-  void deposit(petsc::Discretization& space, ::Vec f, Column& from, int component);
+  /// These three take a field as its expansion and a local vector of its nodal values, which `deposit` overwrites.
+  double push(const Expansion& modes, Vector& potential, const Push& step);
+  void interpolate(const Expansion& modes, Vector& nodal, Column& to, int component, bool gradient);
+  void deposit(const Expansion& modes, Vector& nodal, Column& from, int component);
 
  private:
   /// Particles on the host, as rows of all columns and then the cell.
@@ -73,7 +75,7 @@ class Cloud {
   void group(std::int64_t remaining);
   /// Also counts those of all ranks.
   void regroup(std::int64_t gone);
-  const Expansion& expand(petsc::Discretization& space, ::Vec u);
+  void expand(const Expansion& modes, Vector& nodal);
 
   bool drop_outside_;
   int row_width_ = 1;

@@ -77,7 +77,7 @@ void NodeRotation::transform_blocks(double* blocks) const {
 
 void NodeRotation::transform_cell_matrices(const Composite& operators, double* values) const {
   const auto node_at = [&](const spec::Restriction& restriction, std::int64_t cell, std::int64_t node) -> const Node* {
-    const std::int32_t offset = restriction.offsets[cell * restriction.nodes + node];
+    const std::int64_t offset = restriction.offset(cell * restriction.nodes + node);
     const auto found = std::ranges::lower_bound(nodes_, offset, {}, &Node::offset);
     return found != nodes_.end() && found->offset == offset ? &*found : nullptr;
   };

@@ -113,10 +113,16 @@ Equilibrium::~Equilibrium() = default;
 Equilibrium::Result Equilibrium::solve(KSP ksp, ::Vec u) {
   check(balance_->form().is_linear(), "the form is not linear, so it needs a SNES");
   Result result;
-  {
+  balance_->form().prescribe(u, balance_->residual());
+  balance_->evaluate(u);
+  double guess = 0, load = 0;
+  call(VecNorm(balance_->residual(), NORM_1, &load));
+  if (!std::isfinite(load)) return {.failure = "the residual is not finite", .imbalance = load};
+  call(VecNorm(u, NORM_INFINITY, &guess));
+  if (guess == 0) {
+    result.krylov_iterations = petsc::solve_for(ksp, balance_->residual(), u);
+  } else {
     const Handle<::Vec> step = balance_->form().space().layout().create_vector();
-    balance_->form().prescribe(u, step);
-    balance_->evaluate(u);
     result.krylov_iterations = petsc::solve_for(ksp, balance_->residual(), step);
     call(VecAXPY(u, 1, step));
   }

@@ -40,8 +40,11 @@ std::span<Patch> Discretization::patches(const Region& region) {
 }
 
 spec::Element Discretization::active(Patch& patch) const {
-  if (!patch.active && !patch.batch->outer && !adopted && layout_.size == numbering.size)
-    patch.active = patch.local.restriction;
+  // A local vector starts with the rank's part of the global one.
+  if (!patch.active && !patch.batch->outer && !adopted) {
+    patch.active =
+        std::make_shared<const spec::Restriction>(spec::through({patch.local.restriction, layout_.size}, layout_.size));
+  }
   if (!patch.active) {
     spec::Restriction direct = *patch.local.restriction;
     direct.size = patch.batch->outer ? std::ssize(layout_.halo_indices) : layout_.size;
@@ -50,7 +53,7 @@ spec::Element Discretization::active(Patch& patch) const {
         offset = halo_offsets_[offset / options.components];
       } else if (offset >= numbering.owned_end) {
         offset = -1;
-      } else if (adopted) {
+      } else {
         offset = static_cast<std::int32_t>(adopted_indices_.global[offset] - layout_.start);
       }
     }

@@ -7,15 +7,20 @@ namespace {
 
 bool repeats_a_node(const Restriction& r) {
   std::vector<std::uint32_t> last_cell(r.size);
-  const std::int32_t* offset = r.offsets.data();
+  std::int64_t place = 0;
   for (std::uint32_t cell = 1; cell <= r.cells; cell++) {
-    for (int n = 0; n < r.nodes; n++, offset++) {
-      if (*offset < 0) continue;
-      if (last_cell[*offset] == cell) return true;
-      last_cell[*offset] = cell;
+    for (int n = 0; n < r.nodes; n++) {
+      const std::int64_t offset = r.offset(place++);
+      if (offset < 0) continue;
+      if (last_cell[offset] == cell) return true;
+      last_cell[offset] = cell;
     }
   }
   return false;
+}
+
+bool are_apart(const Restriction::Window& a, const Restriction::Window& b) {
+  return a.shift + a.end <= b.shift || b.shift + b.end <= a.shift;
 }
 
 }  // namespace
@@ -24,6 +29,7 @@ Coincidence coincidence(const Restriction& test, const Restriction& trial, bool 
   if (&test == &trial && test.kind == Restriction::Kind::indexed) {
     return repeats_a_node(test) ? Coincidence::any : Coincidence::aligned;
   }
+  if (test.window && trial.window && are_apart(*test.window, *trial.window)) return Coincidence::none;
   const int rows = (by_node ? 1 : test.components) * test.nodes;
   const int columns = (by_node ? 1 : trial.components) * trial.nodes;
   bool meet = false,

@@ -13,8 +13,8 @@ int Restriction::count(std::int64_t cell) const {
 std::int64_t Restriction::index(std::int64_t cell, int component, int node) const {
   switch (kind) {
     case Kind::indexed: {
-      const std::int64_t offset = offsets[cell * nodes + node];
-      return offset < 0 ? -1 : offset + component * component_stride;
+      const std::int64_t first = offset(cell * nodes + node);
+      return first < 0 ? -1 : first + component * component_stride;
     }
     case Kind::strided:
       return node * strides[0] + component * strides[1] + cell * strides[2];
@@ -29,6 +29,39 @@ std::int64_t Restriction::index(std::int64_t cell, int component, int node) cons
   return (offsets.empty() ? point : offsets[point]) * components + component;
 }
 
+Restriction through(Restriction::Window window, std::int64_t size) {
+  const Restriction& whole = *window.whole;
+  return {.cells = whole.cells,
+          .nodes = whole.nodes,
+          .components = whole.components,
+          .size = size,
+          .component_stride = whole.component_stride,
+          .window = std::move(window)};
+}
+
+Restriction without_window(Restriction restriction) {
+  if (!restriction.window) return restriction;
+  restriction.offsets.resize(restriction.cells * restriction.nodes);
+  for (std::int64_t place = 0; place < std::ssize(restriction.offsets); place++)
+    restriction.offsets[place] = static_cast<std::int32_t>(restriction.offset(place));
+  restriction.window.reset();
+  return restriction;
+}
+
+bool tiles_vector(const Restriction& r) {
+  if (r.size != r.cells * r.nodes * r.components) return false;
+  if (r.kind != Restriction::Kind::strided) return r.kind == Restriction::Kind::blocked;
+  std::array<std::array<std::int64_t, 2>, 3> axes{
+      {{r.strides[0], r.nodes}, {r.strides[1], r.components}, {r.strides[2], r.cells}}};
+  std::ranges::sort(axes);
+  std::int64_t covered = 1;
+  for (const auto& [stride, count] : axes) {
+    if (count > 1 && stride != covered) return false;
+    covered *= count;
+  }
+  return true;
+}
+
 void validate(const Restriction& r) {
   using Kind = Restriction::Kind;
   check(r.cells >= 0 && r.components >= 1 && (r.nodes >= 1 || r.kind == Kind::points) && r.block >= 1,
@@ -41,6 +74,8 @@ void validate(const Restriction& r) {
     check(r.offsets.empty() || (std::ssize(r.offsets) == r.starts.back() && *std::ranges::min_element(r.offsets) >= 0),
           "A restriction at {} points needs as many indices, none of them negative", r.starts.back());
     last = (r.offsets.empty() ? r.starts.back() : largest() + 1) * r.components - 1;
+  } else if (r.window) {
+    last = r.window->shift + r.window->end - 1;
   } else if (r.kind == Kind::indexed) {
     check(std::ssize(r.offsets) == r.cells * r.nodes, "A restriction of {} cells with {} nodes has {} offsets", r.cells,
           r.nodes, r.offsets.size());

@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <vector>
 
 namespace sinter::spec {
@@ -29,6 +31,14 @@ struct Restriction {
   int block = 1;
   std::vector<std::int32_t> starts;  ///< [cells + 1], from 0
 
+  /// Lets an indexed restriction share another's offsets, in place of having its own. Those from `end` on are left
+  /// out, and the others are `shift` entries further on in this one's vector.
+  struct Window {
+    std::shared_ptr<const Restriction> whole;
+    std::int64_t end = 0, shift = 0;
+  };
+  std::optional<Window> window;
+
   /// Optional, if indexed: [cell][node], not 0 where the entry changes sign.
   std::vector<std::uint8_t> flipped;
   /// Optional, if indexed: [cell][node][3], the rows of a tridiagonal matrix that acts after the gather.
@@ -36,9 +46,23 @@ struct Restriction {
 
   /// The nodes, or the points, of a cell.
   [[nodiscard]] int count(std::int64_t cell) const;
+  /// If indexed: the offset at a place in [cell][node], through the window if there is one.
+  [[nodiscard]] std::int64_t offset(std::int64_t place) const {
+    if (!window) return offsets[place];
+    const std::int64_t own = window->whole->offsets[place];
+    return own < 0 || own >= window->end ? -1 : own + window->shift;
+  }
   /// Negative for an entry that is left out.
   [[nodiscard]] std::int64_t index(std::int64_t cell, int component, int node) const;
 };
+
+/// An indexed restriction into a vector of a size, through a window on one that has offsets of its own.
+Restriction through(Restriction::Window window, std::int64_t size);
+/// The same restriction with offsets of its own.
+Restriction without_window(Restriction restriction);
+
+/// Whether the cells' nodes have each entry of the vector once, by their strides or blocks alone.
+bool tiles_vector(const Restriction& restriction);
 
 /// Throws an Error that names the entry at fault.
 void validate(const Restriction& restriction);

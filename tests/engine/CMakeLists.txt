@@ -7,6 +7,7 @@ file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
 add_executable(test_engine support.cpp ${tests})
 set_target_properties(test_engine PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(test_engine PRIVATE sinter_box GTest::gmock_main ${CMAKE_DL_LIBS})
+sinter_precompile(test_engine <gmock/gmock.h> <fmt/format.h>)
 
 # Besides those with Long in their names, make test leaves out the slowest, and each vendor's older architecture.
 set(long *Long* */sm_80 */gfx90a *ATransposeRepeatedDoesNotRace *HexahedraOfDegree12AreFused RandomSpec/*/1? RandomSpec/*/7

@@ -72,6 +72,46 @@ TEST(Operator, CooEntriesAreThoseOfTheApplyForARectangularOperator) {
   }
 }
 
+TEST(Operator, AWindowActsAsTheOffsetsThatItShows) {
+  const Box box{Shape::quadrilateral, {3, 2, 1}};
+  const spec::Element u = box.element(2, 2, gauss(3));
+  const Restriction seen = spec::through({u.restriction, 40, 6}, 50);
+  const auto problem = [&](const Restriction& restriction) {
+    const spec::Field field{"u", Eval::value, std::make_shared<Restriction>(restriction), u.basis};
+    Problem made{{.inputs = {field}, .outputs = {field}}};
+    mix(made);
+    return made;
+  };
+  Restriction own = *u.restriction;
+  own.size = 50;
+  for (std::int32_t& offset : own.offsets) offset = offset < 40 ? offset + 6 : -1;
+  for (const Context& context : backends()) {
+    for (const Action action : {apply, block_diagonal}) {
+      EXPECT_LT(relative_error(result(*problem(seen).make(context), action),
+                               result(*problem(own).make(reference_backend()), action)),
+                1e-12);
+    }
+  }
+}
+
+TEST(Operator, DiscontinuousResultsAreSetOrAdded) {
+  const auto basis = std::make_shared<Basis>(lagrange(Shape::line, 3, gauss(4)));
+  for (const std::int64_t size : {56, 60}) {
+    const Restriction nodes{Restriction::Kind::strided, 7, 4, 2, size, {}, 1, {1, 4, 8}};
+    const spec::Field field{"u", Eval::value, std::make_shared<Restriction>(nodes), basis};
+    Problem problem{{.inputs = {field}, .outputs = {field}}};
+    mix(problem);
+    const Values expected = result(*problem.make(reference_backend()), apply);
+    for (const Context& context : backends()) {
+      const Composite one{{problem.make(context)}};
+      Vector in(context, random_values(size)), out(context, Values(size, NAN));
+      one.overwrite(apply, &in, &out);
+      EXPECT_LT(relative_error(values_of(out), expected), 1e-12);
+      EXPECT_LT(relative_error(result(*one.parts[0], apply), expected), 1e-12);
+    }
+  }
+}
+
 TEST(Operator, CountsEntriesPast32Bits) {
   const Box box{Shape::hexahedron, {8193, 1, 1}};
   EXPECT_EQ(spec::coo_size(on_box(box, {physics::Diffusion(), {1.0, 0.0, 0.0}}, 7, 1, 8).spec), 2147745792);

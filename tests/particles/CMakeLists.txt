@@ -1,9 +1,10 @@
 add_executable(test_particles ../petsc/main.cpp fit_test.cpp gpu_compile_test.cpp location_test.cpp path_test.cpp
                               physics_test.cpp shapes_test.cpp start_test.cpp)
 target_link_libraries(test_particles PRIVATE sinter sinter_box GTest::gtest)
+sinter_precompile(test_particles <gtest/gtest.h> <fmt/format.h> <petscdmplex.h> <petscts.h>)
 target_compile_definitions(test_particles PRIVATE SINTER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The brute-force search takes minutes otherwise.
-set_source_files_properties(location_test.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(location_test.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 
 function(add_particles_test name ranks filter)
   add_test(NAME particles/${name} COMMAND ${PROJECT_BINARY_DIR}/bin/mpiexec -n ${ranks} $<TARGET_FILE:test_particles>

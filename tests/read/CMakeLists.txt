@@ -1,6 +1,7 @@
 pkg_check_modules(netCDF REQUIRED IMPORTED_TARGET netcdf)
 add_executable(test_read sample.cpp writers.cpp property_test.cpp checks_test.cpp formats_test.cpp)
 target_link_libraries(test_read PRIVATE sinter sinter_internal PkgConfig::netCDF GTest::gtest_main)
+sinter_precompile(test_read <gtest/gtest.h> <fmt/format.h>)
 foreach(suite Property Checks Box Gmsh Abaqus Exodus)
   add_test(NAME read/${suite} COMMAND test_read --gtest_filter=${suite}.*)
 endforeach()

@@ -1,6 +1,8 @@
 // What is special to Gmsh's and Abaqus's files.
 #include <fmt/format.h>
 
+#include <span>
+
 #include "basis/nodes.hpp"
 #include "mesh/read/element_types.hpp"
 #include "sample.hpp"

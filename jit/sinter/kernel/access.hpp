@@ -1,5 +1,5 @@
-// Gather and scatter. An Addressing puts an entry at node(...) + component(...), or nowhere if it is `masked` and the
-// first is negative. Template arguments called slots index the kernel's pointers or integers; -1 is none.
+// Gather and scatter. An Addressing puts an entry at node(...) + component(...), or nowhere if it `skips` that node.
+// Template arguments called slots index the kernel's pointers or integers; -1 is none.
 #pragma once
 
 #include <sinter/kernel/item.hpp>
@@ -7,13 +7,24 @@
 namespace sinter::kernel {
 
 struct Addressing {
-  static constexpr bool masked = false, at_points = false, indexed = false;
+  static constexpr bool at_points = false, indexed = false, streamed = false;
   static constexpr int block = 0;
+  SINTER_POINT static constexpr bool skips(const auto& /*arguments*/, long long /*node*/) { return false; }
 };
 
-template <int offsets_slot, int nodes, int stride_slot, bool may_skip, int scale = 1>
+/// With an `end_slot`, it skips the nodes that are negative, and those from that integer on.
+template <int offsets_slot, int nodes, int stride_slot, int end_slot, int scale = 1>
 struct Indexed : Addressing {
-  static constexpr bool masked = may_skip, indexed = true;
+  static constexpr bool indexed = true;
+  template <class Node>
+  SINTER_POINT static bool skips([[maybe_unused]] const auto& arguments, [[maybe_unused]] Node node) {
+    using Unsigned = Either<sizeof(Node) == sizeof(int), unsigned, unsigned long long>;
+    if constexpr (end_slot < 0) {
+      return false;
+    } else {
+      return static_cast<Unsigned>(node) >= static_cast<Unsigned>(arguments.integer[end_slot]);
+    }
+  }
   SINTER_POINT static auto node(const auto& arguments, const Item& item, int n) {
     const int offset = target::read(static_cast<const int*>(arguments.pointer[offsets_slot]) + item.cell * nodes + n);
     return static_cast<Either<scale == 1, int, long long>>(offset) * scale;
@@ -63,6 +74,11 @@ struct AtPoints : Addressing {
     return static_cast<long long>(offsets == nullptr ? point : target::read(offsets + point)) * components;
   }
   SINTER_POINT static int component(const auto& /*arguments*/, const Item& /*item*/, int c) { return c; }
+};
+
+template <class L>
+struct Streamed : L {
+  static constexpr bool streamed = true;
 };
 
 /// A vector seen through a restriction.
@@ -139,14 +155,16 @@ struct Array {
   SINTER_POINT static auto load_each(const Cell& cell, int c, int n) {
     return cell.collect([&](const Item& item) {
       const auto node = L::node(cell.arguments, item, n);
-      return L::masked && node < 0 ? 0.0 : target::read(data(cell) + node + L::component(cell.arguments, item, c));
+      if (L::skips(cell.arguments, node)) return 0.0;
+      const double* entry = data(cell) + node + L::component(cell.arguments, item, c);
+      return L::streamed ? target::read_once(entry) : target::read(entry);
     });
   }
   template <class Cell>
   SINTER_POINT static void store_each(const Cell& cell, int c, int n, const typename Cell::Number& value) {
     cell.template spread<how>(value, [&](const Item& item, double entry) {
       const auto node = L::node(cell.arguments, item, n);
-      if ((L::masked && node < 0) || (L::at_points && n >= item.count)) return;
+      if (L::skips(cell.arguments, node) || (L::at_points && n >= item.count)) return;
       write<how>(data(cell) + node + L::component(cell.arguments, item, c), entry);
     });
   }
@@ -162,6 +180,26 @@ struct Array {
   }
 };
 
+template <int sets_slot>
+SINTER_POINT void set_or_add(const auto& cell, double* entry, double value) {
+  if (cell.arguments.integer[sets_slot] != 0) {
+    *entry = value;
+  } else {
+    target::add(entry, value);
+  }
+}
+
+/// The scatter of a GPU where no two nodes share an entry. They set their entries if that integer is not 0.
+template <class Plain, int sets_slot>
+struct Exclusive {
+  template <class Cell>
+  SINTER_POINT static void store(const Cell& cell, int c, int n, double value) {
+    using L = typename Plain::Where;
+    double* entry = Plain::data(cell) + L::node(cell.arguments, cell.item, n);
+    set_or_add<sets_slot>(cell, entry + L::component(cell.arguments, cell.item, c), value);
+  }
+};
+
 /// The scatter of a deterministic kernel, into an indexed array. A node with the offset -2 - t goes to term t of an
 /// ordered sum instead, as [term][component]. The others set their entries if that integer is not 0.
 template <class Plain, int scale, int sets_slot, int terms_slot, int components, Write how>
@@ -172,12 +210,7 @@ struct Separated {
     const long long node = L::node(cell.arguments, cell.item, n), term = -2 - node / scale;
     value *= Plain::sign(cell, n);
     if (node >= 0) {
-      double* entry = Plain::data(cell) + node + L::component(cell.arguments, cell.item, c);
-      if (cell.arguments.integer[sets_slot] != 0) {
-        *entry = value;
-      } else {
-        target::add(entry, value);
-      }
+      set_or_add<sets_slot>(cell, Plain::data(cell) + node + L::component(cell.arguments, cell.item, c), value);
     } else if (term >= 0) {
       write<how>(static_cast<double*>(cell.arguments.pointer[terms_slot]) + term * components + c, value);
     }

@@ -95,23 +95,23 @@ class NodeSets {
   void search_cell(Index index, Members& members) {
     const Cell cell = reading_.cell(index);
     const int dim = reading_.mesh.dim;
-    unsigned held = 0;
-    for (int c = 0; c < cell.outline.corners; c++) held |= in_set_[cell.corner(c)] == stamp_ ? 1U << c : 0;
-    if (dim == 1 && held == all_corners(cell)) take(cell, held);
-    if (dim == 1 || std::has_single_bit(held)) return;
-    if (!only_boundary_ && held == all_corners(cell)) take(cell, held);
+    unsigned in_set = 0;
+    for (int c = 0; c < cell.outline.corners; c++) in_set |= in_set_[cell.corner(c)] == stamp_ ? 1U << c : 0;
+    if (dim == 1 && in_set == all_corners(cell)) take(cell, in_set);
+    if (dim == 1 || std::has_single_bit(in_set)) return;
+    if (!only_boundary_ && in_set == all_corners(cell)) take(cell, in_set);
     for (int f = 0; f < std::ssize(cell.outline.faces); f++) {
       const Outline::Face& face = cell.outline.faces[f];
       const unsigned wanted = only_boundary_ ? adjacency_.boundary_faces(index) : adjacency_.first_faces(index);
       if ((wanted >> f & 1U) == 0) continue;
-      if ((face.mask & ~held) == 0 && take(cell, face.mask)) {
+      if ((face.mask & ~in_set) == 0 && take(cell, face.mask)) {
         members[dim - 1].push_back({index, face.mask});
         continue;
       }
       for (int c = 0; c < face.size && dim == 3; c++) {
         const int from = face.corners[c], to = face.corners[(c + 1) % face.size];
         const unsigned edge = 1U << from | 1U << to;
-        if ((edge & ~held) == 0 && take(cell, edge))
+        if ((edge & ~in_set) == 0 && take(cell, edge))
           members[1].push_back(*adjacency_.find(std::array{cell.corner(from), cell.corner(to)}));
       }
     }

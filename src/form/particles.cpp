@@ -1,11 +1,8 @@
 #include <petscdmswarm.h>
 
 #include <cstring>
-#include <sinter/output.hpp>
 
-#include "io/grid.hpp"
-#include "io/vtk_cells.hpp"
-#include "particles/cloud.hpp"
+#include "form/particle_fields.hpp"
 
 namespace sinter {
 namespace {
@@ -41,10 +38,33 @@ std::string swarm_name(DM swarm, const Cloud& cloud, int column) {
   return names[0];
 }
 
+Vector& local_values(const Space& space, ::Vec u) {
+  petsc::Discretization& on = *space.discretization();
+  on.expand(u, on.local_in);
+  return on.local_in;
+}
+
 }  // namespace
 
+const particles::Expansion& particles::expansion_of(Cloud& cloud, const petsc::Discretization& space) {
+  check(space.options.components == 1, "particles work with scalar spaces, not with one of {} components",
+        space.options.components);
+  check(&space.context.engine() == &cloud.context.engine(), "the space and the particles have different contexts");
+  if (space.mesh != cloud.shared_mesh) {
+    petsc::agree(cloud.mesh.comm(), [&] {
+      check(space.mesh->has_cells_of(cloud.mesh), "the space and the particles are on different meshes");
+    });
+  }
+  return cloud.expansion(space.options.degree, space.numbering.restrictions);
+}
+
+void particles::deposit(Cloud& cloud, petsc::Discretization& space, ::Vec f, Cloud::Column& from, int component) {
+  cloud.deposit(expansion_of(cloud, space), space.local_out, from, component);
+  space.reduce(space.local_out, nullptr, f);
+}
+
 Particles::Particles(const Space& space, const ParticleOptions& options)
-    : cloud_(std::make_shared<Cloud>(space.discretization(), options)) {}
+    : home_(space.discretization()), cloud_(std::make_shared<Cloud>(home_->context, home_->mesh, options)) {}
 
 void Particles::add(std::span<const std::int64_t> ids, std::span<const double> positions,
                     const std::map<std::string, std::span<const double>>& fields) {
@@ -83,7 +103,7 @@ double Particles::distribute(const Maxwellian& gas) { return cloud_->distribute(
 Handle<DM> Particles::to_swarm() const {
   const Cloud& cloud = *cloud_;
   Handle<DM> swarm, mesh;
-  call(DMClone(cloud.home->plex(), mesh.out()));
+  call(DMClone(home_->plex(), mesh.out()));
   call(PetscObjectSetName(petsc::object(mesh), "mesh"));
   call(DMCreate(cloud.mesh.comm(), swarm.out()));
   call(DMSetType(swarm, DMSWARM));
@@ -156,37 +176,22 @@ double Particles::sum(const std::string& field, int component) const {
 }
 
 void Particles::interpolate(const Space& space, ::Vec u, const std::string& field, int component) {
-  cloud_->interpolate(*space.discretization(), u, cloud_->column(field, component, true), component, false);
+  const particles::Expansion& modes = expansion_of(*cloud_, *space.discretization());
+  cloud_->interpolate(modes, local_values(space, u), cloud_->column(field, component, true), component, false);
 }
 
 void Particles::interpolate_gradient(const Space& space, ::Vec u, const std::string& field) {
-  cloud_->interpolate(*space.discretization(), u, cloud_->column(field, cloud_->mesh.space_dim - 1, true), 0, true);
+  const particles::Expansion& modes = expansion_of(*cloud_, *space.discretization());
+  cloud_->interpolate(modes, local_values(space, u), cloud_->column(field, cloud_->mesh.space_dim - 1, true), 0, true);
 }
 
 void Particles::deposit(const Space& space, ::Vec f, const std::string& field, int component) const {
-  cloud_->deposit(*space.discretization(), f, cloud_->column(field, component), component);
+  particles::deposit(*cloud_, *space.discretization(), f, cloud_->column(field, component), component);
 }
 
 double Particles::push(const Space& space, ::Vec potential, const Push& step) {
-  return cloud_->push(*space.discretization(), potential, step);
-}
-
-void Particles::write(const std::filesystem::path& path) const {
-  const Output checked(cloud_->mesh.comm(), path);
-  const std::size_t dim = cloud_->mesh.space_dim;
-  petsc::Grid grid{.points = std::vector<double>(3 * cloud_->size)};
-  const std::vector<double> x = get("position");
-  for (std::size_t i = 0; i < x.size(); i++) grid.points[i / dim * 3 + i % dim] = x[i];
-  grid.types.assign(cloud_->size, petsc::vtk_vertex);
-  grid.connectivity.resize(cloud_->size);
-  grid.ends.resize(cloud_->size);
-  std::iota(grid.connectivity.begin(), grid.connectivity.end(), 0);
-  std::iota(grid.ends.begin(), grid.ends.end(), 1);
-  const std::vector<std::int64_t> numbers = ids();
-  grid.fields.push_back({"id", 1, {numbers.begin(), numbers.end()}});
-  for (const Cloud::Column& column : std::span(cloud_->columns).subspan(Cloud::first_own))
-    grid.fields.push_back({column.name, column.width, get(column.name)});
-  petsc::write_grid(cloud_->mesh.comm(), std::move(grid), path);
+  const particles::Expansion& modes = expansion_of(*cloud_, *space.discretization());
+  return cloud_->push(modes, local_values(space, potential), step);
 }
 
 }  // namespace sinter

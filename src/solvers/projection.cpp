@@ -1,8 +1,8 @@
 #include <cmath>
 #include <sinter/particles/fit.hpp>
 
+#include "form/particle_fields.hpp"
 #include "matrix/shell.hpp"
-#include "particles/cloud.hpp"
 #include "solvers/preconditioner.hpp"
 
 namespace sinter {
@@ -35,7 +35,7 @@ class ProjectionState {
         matrix_(petsc::Shell::create_matrix(shell_)),
         load_(space->layout().create_vector()) {
     check(space->dofs() == space->numbering.global_size, "a projection needs a space with no Dirichlet conditions");
-    (void)cloud_->expansion(*space);
+    (void)expansion_of(*cloud_, *space);
     const std::span<petsc::Patch> patches = space_->patches(Region::cells());
     for (petsc::Patch& patch : patches) {
       runtime::Kernel& weigh =
@@ -59,7 +59,7 @@ class ProjectionState {
   void project(const std::string& field, int component, ::Vec u) {
     Cloud::Column& column = cloud_->column(field, component);
     Cloud::Column products = update(&column, component);
-    cloud_->deposit(*space_, load_, products, 0);
+    deposit(*cloud_, *space_, load_, products, 0);
     if (sparse_ == nullptr) sparse_ = shell_->create_sparse();
     const bool needs_entries = petsc::settle_preconditioner(ksp_, sparse_);
     if (needs_entries) shell_->assemble(sparse_);

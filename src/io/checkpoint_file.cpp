@@ -1,4 +1,4 @@
-#include "particles/checkpoint_file.hpp"
+#include "io/checkpoint_file.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -10,7 +10,7 @@
 #include "petsc/call.hpp"
 #include "runtime/files.hpp"
 
-namespace sinter::particles {
+namespace sinter::petsc {
 namespace {
 
 using petsc::hdf5::checked;
@@ -204,4 +204,4 @@ std::set<std::string> members(hid_t file, const std::string& group) {
   return names;
 }
 
-}  // namespace sinter::particles
+}  // namespace sinter::petsc

@@ -11,7 +11,7 @@
 #include "io/relay.hpp"
 #include "petsc/hdf5.hpp"
 
-namespace sinter::particles {
+namespace sinter::petsc {
 
 /// Writes a table with a checksum on each chunk.
 void write_table(hid_t group, const std::string& name, hid_t type, const void* values, hsize_t rows, hsize_t width);
@@ -38,4 +38,4 @@ std::vector<T> read_table(hid_t file, const std::string& name, hid_t type, hsize
 std::int64_t read_integer(hid_t file, const std::string& name);
 std::set<std::string> members(hid_t file, const std::string& group);
 
-}  // namespace sinter::particles
+}  // namespace sinter::petsc

@@ -5,8 +5,8 @@
 #include <optional>
 #include <sinter/checkpoint.hpp>
 
+#include "io/checkpoint_file.hpp"
 #include "io/relay.hpp"
-#include "particles/checkpoint_file.hpp"
 #include "particles/cloud.hpp"
 #include "runtime/files.hpp"
 
@@ -14,11 +14,11 @@ namespace sinter {
 namespace {
 
 using particles::Cloud;
-using particles::create_group;
-using particles::members;
-using particles::read_integer;
-using particles::read_table;
-using particles::write_table;
+using petsc::create_group;
+using petsc::members;
+using petsc::read_integer;
+using petsc::read_table;
+using petsc::write_table;
 using petsc::hdf5::Id;
 
 /// Version 1 has no texts and no updates.
@@ -58,13 +58,13 @@ struct HostColumns {
 std::uintmax_t most_bytes(const Checkpoint& checkpoint) {
   constexpr std::uintmax_t structure = 1 << 16;
   std::uintmax_t bytes = structure;
-  for (const auto& [name, values] : checkpoint.numbers) bytes += particles::table_bytes(values.size(), sizeof(double));
-  for (const auto& [name, text] : checkpoint.texts) bytes += particles::table_bytes(text.size(), 1);
+  for (const auto& [name, values] : checkpoint.numbers) bytes += petsc::table_bytes(values.size(), sizeof(double));
+  for (const auto& [name, text] : checkpoint.texts) bytes += petsc::table_bytes(text.size(), 1);
   for (const auto& [name, set] : checkpoint.particles) {
     const Cloud& cloud = *set.cloud();
     bytes += structure;
     for (std::size_t c = 0; c < cloud.columns.size(); c++) {
-      if (c != Cloud::reference) bytes += particles::table_bytes(cloud.count, cloud.columns[c].width * sizeof(double));
+      if (c != Cloud::reference) bytes += petsc::table_bytes(cloud.count, cloud.columns[c].width * sizeof(double));
     }
   }
   return bytes;
@@ -160,7 +160,7 @@ Checkpoint read_checkpoint(MPI_Comm comm, const std::filesystem::path& path,
   std::int64_t states = 0;
   petsc::agree(comm, [&] {
     try {
-      particles::read_states(path, [&](hid_t file, bool last) {
+      petsc::read_states(path, [&](hid_t file, bool last) {
         states++;
         read_notes(file, notes);
         if (last) read_last(file);
@@ -186,13 +186,13 @@ void CheckpointWriter::write(const Checkpoint& state, bool may_append) {
   petsc::Relay::run(comm, columns->arrays, [&](const petsc::Relay& all) {
     const auto image_of = [&](std::uintmax_t skipped) {
       std::vector<char> image =
-          particles::make_image([&](hid_t file) { write_state(file, state, mesh, all, log_, skipped); });
+          petsc::make_image([&](hid_t file) { write_state(file, state, mesh, all, log_, skipped); });
       state_bytes_ = image.size() - (entries - skipped) * sizeof(double);
       return image;
     };
     if (may_append && file_bytes_ > 0 && entries >= logged_ &&
         update_bytes_ + state_bytes_ <= updates_per_log * entries * sizeof(double)) {
-      const std::string update = particles::frame_update(image_of(logged_));
+      const std::string update = petsc::frame_update(image_of(logged_));
       // If the file was moved away or cannot grow, it is written whole.
       if (runtime::extend_file(path_, file_bytes_, "", update)) {
         sync_update(path_);
@@ -209,8 +209,7 @@ void CheckpointWriter::write(const Checkpoint& state, bool may_append) {
         runtime::write_file(draft, {image.data(), image.size()});
         bytes = image.size();
       } else {
-        particles::make_file(draft, most_bytes(state),
-                             [&](hid_t file) { write_state(file, state, mesh, all, log_, 0); });
+        petsc::make_file(draft, most_bytes(state), [&](hid_t file) { write_state(file, state, mesh, all, log_, 0); });
         bytes = file_size(draft);
         state_bytes_ = bytes - entries * sizeof(double);
       }
