@@ -96,6 +96,25 @@ std::string outside_macro(const std::vector<Tokens>& lines) {
   return used == guards.end() ? "" : *used;
 }
 
+/// The text that a call of a macro stands for. `definition` starts with the parameters' bracket, and `call` with the
+/// arguments'.
+Tokens expansion_of(Span definition, Span call) {
+  const std::size_t body = after_group(definition, 0);
+  std::map<std::string, Span> arguments;
+  for (std::size_t parameter = 1, first = 1; parameter < body && first < call.size(); parameter += 2) {
+    std::size_t end = first;
+    while (end < call.size() && !is_one_of(call[end], {",", ")"})) end = after_group(call, end);
+    arguments[definition[parameter]] = call.subspan(first, end - first);
+    first = end + 1;
+  }
+  Tokens text;
+  for (const std::string& token : definition.subspan(body)) {
+    const auto argument = arguments.find(token);
+    std::ranges::copy(argument != arguments.end() ? argument->second : Span(&token, 1), std::back_inserter(text));
+  }
+  return text;
+}
+
 /// The names that a source declares outside functions, and its macros.
 class Declarations {
  public:
@@ -108,6 +127,7 @@ class Declarations {
         macros_.insert(line[2]);
       }
     }
+    expand_definitions();
     for (Span rest = code_; !rest.empty();) rest = rest.subspan(read_declaration(rest));
   }
 
@@ -136,6 +156,24 @@ class Declarations {
   }
 
  private:
+  /// Writes out the QFunctions that macros make, unless those paste tokens or take any number of arguments.
+  void expand_definitions() {
+    Tokens expanded;
+    for (std::size_t i = 0; i < code_.size(); i++) {
+      const Span definition = texts_.count(code_[i]) == 1 ? texts_.find(code_[i])->second : Span();
+      const Span call = Span(code_).subspan(i + 1);
+      if (starts_with(call, {"("}) && starts_with(definition, {"("}) && has_one_of(definition, {"CEED_QFUNCTION"}) &&
+          !has_one_of(definition, {"#", "__VA_ARGS__"}) &&
+          !has_one_of(definition.first(after_group(definition, 0)), {"."})) {
+        std::ranges::copy(expansion_of(definition, call), std::back_inserter(expanded));
+        i += after_group(call, 0);
+      } else {
+        expanded.push_back(code_[i]);
+      }
+    }
+    code_ = std::move(expanded);
+  }
+
   /// Reads the declaration that `tokens` start with, and returns its length.
   std::size_t read_declaration(Span tokens) {
     std::size_t i = 0;

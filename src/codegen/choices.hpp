@@ -15,8 +15,8 @@ struct Choices {
   std::optional<bool> thread_a_cell;
   /// On a GPU; see KernelPlan.
   std::optional<bool> interleave, roll;
-  /// On a GPU; see Route::streamed.
-  std::optional<bool> stream;
+  /// On a GPU; see FieldPlan.
+  std::optional<bool> by_entry;
   std::optional<int> cells_a_block, blocks_a_processor;
 };
 

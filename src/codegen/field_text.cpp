@@ -151,7 +151,7 @@ Struct common(const std::string& name, const FieldPlan& field, const KernelPlan&
   const Basis& basis = *field.basis;
   text.number("value_at", field.at(Eval::value)).number("gradient_at", field.at(Eval::gradient));
   text.number("dim", basis.dim).number("nodes", basis.nodes).number("cell_nodes", basis.cell_nodes());
-  text.number("work", field.work).flag("unrolled", field.unrolled).list("Rows", rows);
+  text.number("work", field.work).flag("unrolled", field.unrolled).flag("by_entry", field.by_entry).list("Rows", rows);
   if (kernel.in_layers) text.list("Directions", directions);
   if (!kernel.at_points()) return text.number("points", basis.points).number("length", kernel.length);
   return text.number("scratch", field.scratch).number("batch", kernel.batch).list("Directions", directions);

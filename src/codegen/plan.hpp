@@ -44,8 +44,6 @@ struct Route {
   std::optional<Terms> terms;
   /// Whether the other nodes write each entry of the result once, so that it need not be zeroed first.
   bool can_set = false;
-  /// Whether the entries are read once, and should make room in a GPU's cache before others do.
-  bool streamed = false;
 
   [[nodiscard]] bool is_curl_oriented() const { return tridiagonal && layout && !layout->tridiagonal.empty(); }
 };
@@ -91,6 +89,8 @@ struct FieldPlan {
   std::optional<Factors> factors;
   /// Whether loops over nodes are unrolled.
   bool unrolled = true;
+  /// In a team: neighbouring threads scatter the components of one node, so that their additions travel together.
+  bool by_entry = false;
   /// Places in a cell's work memory, and the shape of a tensor method's arrays there.
   int work = 0, scratch = 0, array_size = 0, pitch_y = 0, pitch_z = 0;
 

@@ -171,6 +171,14 @@ bool has_data_across_cells(const KernelPlan& kernel) {
   return balance > 0;
 }
 
+/// Whether the cells are lines that have enough entries to keep several threads busy.
+bool has_long_lines(const KernelPlan& kernel) {
+  constexpr int few_entries = 6;
+  return std::ranges::any_of(kernel.outputs, [](const FieldPlan& field) {
+    return field.basis && field.basis->dim == 1 && field.basis->nodes * field.components > few_entries;
+  });
+}
+
 /// Whether sum factorisation, which takes a team, would spare a thread that is alone a large table.
 bool gains_from_factors(KernelPlan& kernel) {
   constexpr int small_table = 200;
@@ -197,8 +205,12 @@ void arrange(KernelPlan& kernel, Schedule schedule, int points, int memory, cons
   kernel.interleaved =
       schedule == Schedule::team && choices.interleave.value_or(points > 0 && points <= most_interleaved &&
                                                                 !kernel.assembly && has_data_across_cells(kernel));
-  for (FieldPlan& field : kernel.inputs)
-    field.route.streamed = schedule != Schedule::lanes && !field.basis && choices.stream.value_or(false);
+  for (FieldPlan& field : kernel.outputs) {
+    const spec::Restriction& layout = *field.route.layout;
+    field.by_entry = schedule == Schedule::team && !kernel.interleaved && field.components > 1 &&
+                     layout.kind == Kind::indexed && layout.component_stride == 1 &&
+                     choices.by_entry.value_or(field.method == Method::dense && layout.nodes <= 10);
+  }
   if (points == 0) {
     const auto small = [](const FieldPlan* field) { return !field->basis || field->basis->cell_nodes() <= 10; };
     const int for_apply = schedule == Schedule::team && !std::ranges::all_of(all_fields(kernel), small) ? 16 : 8;
@@ -276,7 +288,7 @@ std::string schedule(KernelPlan& kernel, int points, const Limits& limits, const
   const int memory = limits.warp == 0 ? max_cpu_numbers : limits.block_shared_bytes / 8;
   kernel.blocks_a_processor = choices.blocks_a_processor.value_or(0);
   if (limits.warp > 0 && !kernel.assembly &&
-      choices.thread_a_cell.value_or(points <= small_cell && !has_data_by_cell(kernel) &&
+      choices.thread_a_cell.value_or(points <= small_cell && !has_data_by_cell(kernel) && !has_long_lines(kernel) &&
                                      !gains_from_factors(kernel))) {
     KernelPlan solo = kernel;
     arrange(solo, Schedule::solo, points, memory, choices);

@@ -74,7 +74,7 @@ std::string Pools::layout(const Route& route) {
 }
 
 std::string Pools::array(const Route& route, bool written) {
-  const std::string where = route.streamed ? fmt::format("Streamed<{}>", layout(route)) : layout(route);
+  const std::string where = layout(route);
   const std::int64_t shift = route.layout->window ? route.layout->window->shift * route.scale : 0;
   const int vector = pointer({written ? Binding::Kind::writes : Binding::Kind::reads, route.array, nullptr, shift});
   const std::string signs =

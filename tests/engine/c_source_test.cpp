@@ -32,7 +32,17 @@ TEST(CSource, FindsMacrosThatTheBuildMayDefine) {
   }
 }
 
-TEST(CSource, DoubtsAFunctionThatAMacroMakes) {
+TEST(CSource, ReadsAFunctionThatAMacroMakes) {
+  const std::string source =
+      "static double g;\nint safe(int n) { return 0; }\nint risky(int n) { return g < n; }\n"
+      "#define MAKE(name, helper, n) CEED_QFUNCTION(name)() { return helper(n); }\n"
+      "MAKE(a, safe, (1, 2))\nMAKE(b, risky, 3)\n";
+  const SourceFacts a = inspect(source, "a"), b = inspect(source, "b");
+  EXPECT_TRUE(a.found && !a.may_fail && a.variable.empty());
+  EXPECT_TRUE(b.found && b.may_fail && b.variable == "g");
+}
+
+TEST(CSource, DoubtsAFunctionWhoseNameAMacroPastes) {
   const SourceFacts made =
       inspect("static char help[] = \"\";\n#define MAKE(n) CEED_QFUNCTION(f##n)() { return 0; }\nMAKE(1)\n", "f1");
   EXPECT_FALSE(made.found);

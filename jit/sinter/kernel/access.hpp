@@ -7,7 +7,7 @@
 namespace sinter::kernel {
 
 struct Addressing {
-  static constexpr bool at_points = false, indexed = false, streamed = false;
+  static constexpr bool at_points = false, indexed = false;
   static constexpr int block = 0;
   SINTER_POINT static constexpr bool skips(const auto& /*arguments*/, long long /*node*/) { return false; }
 };
@@ -74,11 +74,6 @@ struct AtPoints : Addressing {
     return static_cast<long long>(offsets == nullptr ? point : target::read(offsets + point)) * components;
   }
   SINTER_POINT static int component(const auto& /*arguments*/, const Item& /*item*/, int c) { return c; }
-};
-
-template <class L>
-struct Streamed : L {
-  static constexpr bool streamed = true;
 };
 
 /// A vector seen through a restriction.
@@ -155,9 +150,8 @@ struct Array {
   SINTER_POINT static auto load_each(const Cell& cell, int c, int n) {
     return cell.collect([&](const Item& item) {
       const auto node = L::node(cell.arguments, item, n);
-      if (L::skips(cell.arguments, node)) return 0.0;
-      const double* entry = data(cell) + node + L::component(cell.arguments, item, c);
-      return L::streamed ? target::read_once(entry) : target::read(entry);
+      return L::skips(cell.arguments, node) ? 0.0
+                                            : target::read(data(cell) + node + L::component(cell.arguments, item, c));
     });
   }
   template <class Cell>

@@ -109,14 +109,12 @@ struct Collocated : Method {
       });
     }
     if constexpr (stage == stages - 1) {
-      Nodes::each(block, [](const auto& cell, const Nodes& line) {
-        line.scatter(cell, generate<components>([&](int c) {
-                       if constexpr (interpolates) {
-                         return contract<typename F::Bt>(line.template get<Q>(cell, c, 0));
-                       } else {
-                         return line.template get<Q>(cell, c, 1) + others(cell, line, c);
-                       }
-                     }));
+      Nodes::scatter(block, [](const auto& cell, const Nodes& line, int c) {
+        if constexpr (interpolates) {
+          return contract<typename F::Bt>(line.template get<Q>(cell, c, 0));
+        } else {
+          return line.template get<Q>(cell, c, 1) + others(cell, line, c);
+        }
       });
     }
   }

@@ -76,16 +76,18 @@ struct Dense : Method {
     if constexpr (stage == stages - 1 && (Block::alone || IsCurlOriented<F>)) {
       scatter_nodes<F>(block);
     } else if constexpr (stage == 0 && !Block::alone) {
-      block.template each<nodes>([](const auto& cell, int n) {
-        Vec<double, components> sum{};
+      constexpr int apart = F::by_entry ? components : 1, together = components / apart;
+      block.template each<nodes * apart>([](const auto& cell, unsigned job) {
+        const int n = job / apart, first = job % apart;
+        Vec<double, together> sum{};
         repeat<rows * points, F::unrolled>([&](int i) {
-          repeat<components>([&](int c) { sum[c] += F::ByPoint::at(i * nodes + n) * flux(cell, c, i); });
+          repeat<together>([&](int c) { sum[c] += F::ByPoint::at(i * nodes + n) * flux(cell, first + c, i); });
         });
-        repeat<components>([&](int c) {
+        repeat<together>([&](int c) {
           if constexpr (IsCurlOriented<F>) {
-            cell.work[F::work + c * nodes + n] = sum[c];
+            cell.work[F::work + (first + c) * nodes + n] = sum[c];
           } else {
-            F::Access::store(cell, c, n, sum[c]);
+            F::Access::store(cell, first + c, n, sum[c]);
           }
         });
       });

@@ -88,14 +88,12 @@ struct Direct : Method {
   template <int stage>
   SINTER_POINT static void backward(const auto& block) {
     if constexpr (stage == stages - 1) {
-      First::each(block, [](const auto& cell, const First& line) {
-        line.scatter(cell, generate<components>([&](int c) {
-                       if constexpr (dim == 1) {
-                         return line.template get<P>(cell, c, 0);
-                       } else {
-                         return merge(cell, line, c, first);
-                       }
-                     }));
+      First::scatter(block, [](const auto& cell, const First& line, int c) {
+        if constexpr (dim == 1) {
+          return line.template get<P>(cell, c, 0);
+        } else {
+          return merge(cell, line, c, first);
+        }
       });
     } else if constexpr (stage == 0) {
       Second::each_component(block, [](const auto& cell, const Second& line, int c) {

@@ -96,10 +96,17 @@ struct Lines {
           [&](int c) { return F::Access::load(cell, c, first_node + i * stride(direction)); });
     }));
   }
-  SINTER_POINT void scatter(const auto& cell, const auto& values) const {
-    repeat<F::nodes>([&](int i) {
-      repeat<F::components>(
-          [&](int c) { F::Access::store(cell, c, first_node + i * stride(direction), values[c][i]); });
+  /// Scatters `values(cell, line, component)` for each line of each cell.
+  SINTER_POINT static void scatter(const auto& block, const auto& values) {
+    constexpr int apart = F::by_entry ? F::components : 1, together = F::components / apart;
+    block.template each<count * apart>([&](const auto& cell, unsigned job) {
+      const Lines line(job / apart);
+      const int first = job % apart;
+      const auto all = generate<together>([&](int c) { return values(cell, line, first + c); });
+      repeat<F::nodes>([&](int i) {
+        repeat<together>(
+            [&](int c) { F::Access::store(cell, first + c, line.first_node + i * stride(direction), all[c][i]); });
+      });
     });
   }
 

@@ -17,9 +17,6 @@ SINTER_POINT T read(const T* address) {
   return __ldg(address);
 }
 
-/// The entry's line is the first to leave the caches.
-SINTER_POINT double read_once(const double* address) { return __ldcs(address); }
-
 /// To an ulp, without the branch that division takes for subnormal numbers.
 SINTER_POINT double reciprocal(double x) {
   double guess = 0;

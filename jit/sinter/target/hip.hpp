@@ -25,7 +25,6 @@ template <class T>
 SINTER_POINT T read(const T* address) {
   return *address;
 }
-SINTER_POINT double read_once(const double* address) { return *address; }
 SINTER_POINT double reciprocal(double x) { return 1.0 / x; }
 
 }  // namespace sinter::target

@@ -20,7 +20,6 @@ template <class T>
 SINTER_POINT T read(const T* address) {
   return *address;
 }
-SINTER_POINT double read_once(const double* address) { return *address; }
 template <class T>
 SINTER_POINT T reciprocal(const T& x) {
   return 1.0 / x;
