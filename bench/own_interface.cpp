@@ -82,9 +82,9 @@ class Own final : public Contender {
                                              : diffusion_of(workload),
                             .tangent = true,
                             .coordinates = workload.map,
-                            .trial = workload.field,
-                            .state = workload.field,
-                            .test = workload.field};
+                            .trial = {workload.field},
+                            .state = {workload.field.in(1)},
+                            .test = {workload.field}};
     passive_ = {
         std::make_shared<Vector>(context, solid ? deformation.undeformed(workload.coordinates) : workload.coordinates),
         solid ? std::make_shared<Vector>(context, deformation.displacement(workload)) : nullptr,

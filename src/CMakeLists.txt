@@ -23,13 +23,15 @@ include(${PROJECT_SOURCE_DIR}/cmake/LibCeed.cmake)
 # The layers over PETSc.
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(yaml-cpp REQUIRED)
 pkg_check_modules(netCDF REQUIRED IMPORTED_TARGET netcdf)
 file(GLOB_RECURSE petsc_sources CONFIGURE_DEPENDS
      petsc/*.cpp mesh/*.cpp particles/*.cpp space/*.cpp matrix/*.cpp form/*.cpp solvers/*.cpp io/*.cpp)
 add_library(sinter_petsc SHARED ${petsc_sources})
 set_target_properties(sinter_petsc PROPERTIES OUTPUT_NAME sinter)
-target_link_libraries(sinter_petsc PUBLIC sinter_core PkgConfig::PETSc MPI::MPI_CXX PRIVATE HDF5::HDF5 PkgConfig::netCDF)
+target_link_libraries(sinter_petsc PUBLIC sinter_core PkgConfig::PETSc MPI::MPI_CXX PRIVATE HDF5::HDF5 PkgConfig::netCDF
+                      pugixml::pugixml)
 
 # The apps' front end.
 file(GLOB app_sources CONFIGURE_DEPENDS app/*.cpp)

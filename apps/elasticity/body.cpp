@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <sinter/physics/integrands.hpp>
-#include <sinter/physics/solid.hpp>
+
+#include "text.hpp"
 
 namespace elasticity {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 using sinter::Region;
 namespace physics = sinter::physics;
 
-int dimension_of(const sinter::Mesh& mesh, const sinter::Options& options) {
+int dimension_of(const sinter::Mesh& mesh, const Problem& problem, const sinter::Options& options) {
   const int of_cells = mesh.dimension(), of_space = mesh.space_dimension();
   if (of_cells < 2 || of_cells != of_space) {
     throw sinter::Error("the mesh has cells of " + std::to_string(of_cells) + " dimensions in a space of " +
@@ -19,6 +20,7 @@ int dimension_of(const sinter::Mesh& mesh, const sinter::Options& options) {
                         "Gmsh saves only the cells that are in a physical group.");
   }
   if (of_cells == 3 && options.has("plane")) options.reject("plane", "the mesh has three dimensions.");
+  if (problem.axisymmetric) sinter::check_axisymmetric(options, mesh);
   return of_cells;
 }
 
@@ -32,19 +34,79 @@ auto on_account_of(const sinter::Options& options, const std::string& key, const
   }
 }
 
-std::vector<Body::Piece> read_pieces(const sinter::App& app, const Problem& problem, const sinter::Mesh& mesh) {
+/// Refuses a part that lacks what its loads need.
+void check_properties(const sinter::Options& options, const Problem& problem, const Part& part) {
+  const auto require = [&](const Given& load, const Given& property, const std::string& name) {
+    if (load.formulas.empty() || !property.formulas.empty()) return;
+    const std::string& group = part.group.region.group;
+    options.reject(load.key, group.empty() ? "it needs -" + name + "."
+                                           : "'" + group + "' needs -" + part.group.prefix + name + " or -" + name +
+                                                 ", if only of 0.");
+  };
+  require(problem.gravity, part.density, "density");
+  require(part.temperature, part.expansion, "expansion");
+}
+
+std::vector<Body::Piece> read_pieces(const sinter::App& app, Problem& problem, const sinter::Mesh& mesh) {
+  problem.fields.load(app.context(), mesh);
+  // This has the displacement's points, and costs little.
+  const sinter::Space cells(
+      app.context(), mesh,
+      {.degree = 0, .q_extra = std::clamp(problem.space.degree + problem.space.q_extra, 0, 16), .discontinuous = true});
   // If the groups cover the mesh, the keys without a prefix need not make a material.
-  const bool covered =
-      problem.parts.size() > 1 && on_account_of(app.options(), "material", [&] {
-        return sinter::survey(sinter::Space(app.context(), mesh, {}), problem.parts[0].group.region).size == 0;
-      });
+  const bool covered = problem.parts.size() > 1 && on_account_of(app.options(), "material", [&] {
+                         return sinter::survey(cells, problem.parts[0].group.region).size == 0;
+                       });
   const std::span parts = std::span(problem.parts).subspan(covered ? 1 : 0);
-  std::vector<std::string> prefixes;
-  for (const Part& part : parts) prefixes.push_back(part.group.prefix);
+  std::vector<Place> places;
+  for (const Part& part : parts) {
+    check_properties(app.options(), problem, part);
+    places.push_back({part.group.prefix, [&](const sinter::Formula& formula) {
+                        return sinter::integrate(cells, {physics::CoefficientChecks{}, {problem.at_points(formula)}},
+                                                 nullptr, part.group.region);
+                      }});
+  }
+  const auto [low, high] = mesh.bounds();
+  double box = 1;
+  for (int d = 0; d < mesh.dimension(); d++) box *= high[d] - low[d];
+  const double cell = std::pow(box / static_cast<double>(cells.cells()), 1.0 / mesh.dimension());
   std::vector<Body::Piece> pieces;
-  for (Material& material : read_materials(app, prefixes, problem.plane_stress))
-    pieces.push_back({std::move(material), parts[pieces.size()]});
+  for (const Material& material :
+       read_materials(app, problem.fields, places, problem.plane_stress, problem.space.degree)) {
+    const Part& part = parts[pieces.size()];
+    pieces.push_back({material, part, solid_of(problem, part, material, cell, high[0]), {0}});
+  }
+  // Quadratic tetrahedra have too few unknowns for what cannot be compressed, and are stiff at its bonded edges.
+  if (mesh.has_tetrahedra() && !app.options().has("degree") &&
+      std::ranges::any_of(pieces, [](const Body::Piece& piece) { return piece.material.mixed; })) {
+    app.print("The mixed formulation on tetrahedra has -degree 3 by default.");
+    problem.space.degree = 3;
+  }
   return pieces;
+}
+
+/// Adds a field of pressures for each set of mixed pieces that do not touch, and tells the pieces of it.
+sinter::MixedSpace with_pressures(const sinter::Context& context, const sinter::Mesh& mesh,
+                                  const sinter::Space& displacements, int degree, std::vector<Body::Piece>& pieces) {
+  std::vector<Region> regions;
+  for (const Body::Piece& piece : pieces) {
+    if (piece.material.mixed) regions.push_back(piece.part.group.region);
+  }
+  if (regions.empty()) return displacements;
+  const std::vector<int> colours = sinter::colours(displacements, regions);
+  std::vector<std::vector<Region>> supports(std::ranges::max(colours) + 1);
+  auto colour = colours.begin();
+  for (Body::Piece& piece : pieces) {
+    if (!piece.material.mixed) continue;
+    supports[*colour].push_back(piece.part.group.region);
+    piece.fields.push_back(1 + *colour++);
+  }
+  std::vector<sinter::Space> spaces{displacements};
+  for (const std::vector<Region>& support : supports)
+    spaces.emplace_back(
+        context, mesh,
+        sinter::SpaceOptions{.degree = degree - 1, .support = pieces.size() > 1 ? support : std::vector<Region>()});
+  return spaces;
 }
 
 sinter::SpaceOptions displacements(const Problem& problem, int dim, bool finite_strain) {
@@ -76,8 +138,8 @@ void check_load(const sinter::Options& options, const std::string& key, const Lo
                (faces.size == 0 ? "that group has no faces." : "a support holds all its faces in its direction."));
 }
 
-void check_supports(const sinter::Space& space, const std::vector<sinter::Dirichlet>& supports) {
-  if (const std::string motion = sinter::free_motion(space); !motion.empty())
+void check_supports(const sinter::Space& space, const std::vector<sinter::Dirichlet>& supports, bool axisymmetric) {
+  if (const std::string motion = sinter::free_motion(space, axisymmetric); !motion.empty())
     throw sinter::Error("the body is not held: " + motion + ". Add to -bc_clamp, -bc_slip or -bc_roller.");
   for (const int i : sinter::overridden_conditions(space)) {
     if (supports[i].values.empty()) continue;
@@ -89,46 +151,132 @@ void check_supports(const sinter::Space& space, const std::vector<sinter::Dirich
 
 }  // namespace
 
-Body::Body(const sinter::App& app, const Problem& problem)
+Body::Body(const sinter::App& app, Problem& problem)
     : mesh(sinter::Mesh::from_options(PETSC_COMM_WORLD, problem.space.degree, sinter::per_dimension)),
-      dim(dimension_of(mesh, app.options())),
+      dim(dimension_of(mesh, problem, app.options())),
       pieces(read_pieces(app, problem, mesh)),
-      finite_strain(std::ranges::any_of(pieces, [](const Piece& piece) { return piece.material.finite_strain; })),
-      symmetric(!finite_strain || problem.pressures.empty()),
+      finite_strain(std::ranges::any_of(pieces, [](const Piece& piece) { return piece.material.finite_strain(); })),
       settings(displacements(problem, dim, finite_strain)),
       space(app.context(), mesh, settings),
-      form(space),
-      u(space.create_vector()) {
-  check_supports(space, settings.dirichlet);
-  for (const auto& [material, part] : pieces) {
-    form.add(material.stress, part.group.region);
-    loads.emplace_back(part.forcing, part.group.region);
-    if (!part.forcing.formulas.empty())
-      form.add({physics::DeadLoad{}, problem.ramped(part.forcing, dim)}, part.group.region);
-  }
-  const auto add_on_faces = [&](const char* key, const Load& load, const sinter::Physics& term) {
-    check_load(app.options(), key, load, space);
-    form.add(term, Region::faces(load.group));
-    loads.emplace_back(load.value, Region::faces(load.group));
-  };
-  for (const Load& load : problem.tractions)
-    add_on_faces("bc_traction", load, {physics::DeadLoad{}, problem.ramped(load.value, dim)});
-  for (const Load& load : problem.pressures) {
-    const std::vector<sinter::Formula> pressure = problem.ramped(load.value, 1);
-    add_on_faces("bc_pressure", load,
-                 finite_strain ? sinter::Physics(physics::Pressure<true>{}, pressure)
-                               : sinter::Physics(physics::Pressure<false>{}, pressure));
-  }
+      unknowns(with_pressures(app.context(), mesh, space, settings.degree, pieces)),
+      definite(unknowns.size() == 1 && (!finite_strain || problem.pressures.empty())),
+      form(unknowns),
+      u(unknowns.create_vector()),
+      app_(app),
+      problem_(problem) {
+  check_supports(space, settings.dirichlet, problem.axisymmetric);
+  add_materials();
+  add_loads();
   equilibrium.emplace(form);
 }
 
-void Body::check_loads(const sinter::App& app, double time) const {
-  const sinter::Space scalar(app.context(), mesh, {.degree = settings.degree, .q_extra = settings.q_extra});
+void Body::add_materials() {
+  for (const Piece& piece : pieces) form.add(piece.solid.stress, piece.part.group.region, piece.fields);
+  if (unknowns.size() == 1) return;
+  if (std::ranges::all_of(pieces, [](const Piece& piece) { return piece.material.incompressible; }) && is_enclosed()) {
+    app_.options().reject(
+        app_.options().has("nu") ? "nu" : "material",
+        "the supports enclose a body that cannot be compressed, so nothing decides its pressure. Leave a face free, or "
+        "use a Poisson's ratio under 0.5.");
+  }
+  std::vector<sinter::Space> pressures;
+  for (int field = 1; field < unknowns.size(); field++) pressures.push_back(unknowns[field]);
+  sinter::Form masses(pressures);
+  for (const Piece& piece : pieces) {
+    if (piece.solid.schur_complement)
+      masses.add(*piece.solid.schur_complement, piece.part.group.region, {piece.fields[1] - 1});
+  }
+  form.approximate_schur_complement(masses);
+}
+
+bool Body::is_enclosed() const {
+  // A uniform pressure then does no work on any motion that is left.
+  sinter::Form pressed(space);
+  pressed.add({physics::Pressure<false>{}, {problem_.weighted(1.0)}}, Region::faces());
+  return free_forces(pressed) <=
+         1e-9 * sinter::integrate(space, {physics::Area{}, {problem_.weighted(1.0)}}, nullptr, Region::faces())[0];
+}
+
+double Body::free_forces(const sinter::Form& load) const {
+  // With no terms, the residual has just the Dirichlet values.
+  const sinter::Handle<Vec> with = space.create_vector(), without = space.create_vector();
+  double sum = 0;
+  load.residual(nullptr, with);
+  sinter::Form(space).residual(nullptr, without);
+  sinter::call(VecAXPY(with, -1, without));
+  sinter::call(VecNorm(with, NORM_1, &sum));
+  return sum;
+}
+
+void Body::add_loads() {
+  const auto add = [&](const Given& given, const std::vector<sinter::Formula>& force, const Region& region) {
+    form.add({physics::DeadLoad{}, problem_.weighted(force)}, region);
+    loads.emplace_back(given, region);
+  };
+  for (const Piece& piece : pieces) {
+    const Part& part = piece.part;
+    for (const Given* given : {&part.density, &part.expansion, &part.temperature})
+      loads.emplace_back(*given, part.group.region);
+    if (!part.forcing.formulas.empty()) add(part.forcing, problem_.ramped(part.forcing, dim), part.group.region);
+    if (problem_.gravity.formulas.empty()) continue;
+    std::vector<sinter::Formula> weight = problem_.ramped(problem_.gravity, dim);
+    for (sinter::Formula& entry : weight) entry = problem_.fields.parse(text(part.density.formulas.at(0), "*", entry));
+    add(problem_.gravity, weight, part.group.region);
+  }
+  for (const Load& load : problem_.tractions) {
+    const std::vector<sinter::Formula> traction = problem_.ramped(load.value, dim);
+    check_load(app_.options(), "bc_traction", load, space);
+    add(load.value, traction, Region::faces(load.group));
+  }
+  for (const Load& load : problem_.pressures) {
+    const sinter::Formula pressure = problem_.ramped(load.value, 1)[0];
+    check_load(app_.options(), "bc_pressure", load, space);
+    const sinter::Coefficients both{
+        problem_.weighted(pressure),
+        problem_.at_points(problem_.axisymmetric ? problem_.fields.parse(text("2*pi*", pressure)) : 0.0)};
+    form.add(finite_strain ? sinter::Physics(physics::Pressure<true>{}, both)
+                           : sinter::Physics(physics::Pressure<false>{}, both),
+             Region::faces(load.group));
+    loads.emplace_back(load.value, Region::faces(load.group));
+  }
+  for (const Load& load : problem_.forces) add_force(load);
+}
+
+void Body::add_force(const Load& load) {
+  const sinter::Options& options = app_.options();
+  const Region region = on_account_of(options, "bc_force", [&] { return sinter::region_of(space, load.group); });
+  // A point of a body of revolution is a ring, and each takes its share whatever its length.
+  const bool rings = region.kind == Region::Kind::faces;
+  const auto spread = [&](const sinter::Formula& formula) {
+    return rings ? problem_.weighted(formula) : problem_.at_points(formula);
+  };
+  const double measure = on_account_of(options, "bc_force", [&] {
+    return sinter::integrate(space, {physics::Area{}, {spread(1.0)}}, nullptr, region)[0];
+  });
+  if (!(measure > 0))
+    options.reject("bc_force", "the load on '" + load.group + "' cannot act: that group has no extent.");
+  std::vector<sinter::Coefficient> force, pattern;
+  for (const sinter::Formula& entry : problem_.ramped(load.value, dim)) {
+    force.push_back(spread(problem_.fields.parse(text(entry, " / ", measure))));
+    pattern.emplace_back(is_zero(load.value.formulas.at(pattern.size())) ? 0.0 : 1.0);
+  }
+  sinter::Form alone(space);
+  alone.add({physics::DeadLoad{}, pattern}, region);
+  if (!std::ranges::all_of(load.value.formulas, is_zero) && free_forces(alone) == 0)
+    options.reject("bc_force",
+                   "the load on '" + load.group + "' cannot act: a support holds all of that group in its direction.");
+  form.add({physics::DeadLoad{}, force}, region);
+  loads.emplace_back(load.value, region);
+}
+
+void Body::check_loads(double time) const {
+  const sinter::Space scalar(app_.context(), mesh, {.degree = settings.degree, .q_extra = settings.q_extra});
   scalar.set_time(time);
   for (const auto& [given, region] : loads) {
     for (const sinter::Formula& formula : given.formulas) {
-      if (!std::isfinite(sinter::integrate(scalar, {physics::CoefficientChecks{}, {formula}}, nullptr, region)[0]))
-        app.options().reject(given.key, "the formula '" + formula.text() + "' is NaN or infinite in the mesh");
+      if (!std::isfinite(sinter::integrate(scalar, {physics::CoefficientChecks{}, {problem_.at_points(formula)}},
+                                           nullptr, region)[0]))
+        app_.options().reject(given.key, "the formula '" + formula.text() + "' is NaN or infinite in the mesh");
     }
   }
 }
@@ -136,8 +284,8 @@ void Body::check_loads(const sinter::App& app, double time) const {
 Body::Totals Body::totals() const {
   std::vector<sinter::Piece> energies;
   energies.reserve(pieces.size());
-  for (const auto& [material, part] : pieces) energies.push_back({material.energy, part.group.region});
-  const std::vector<double> integrals = sinter::integrate(space, energies, u);
+  for (const Piece& piece : pieces) energies.push_back({piece.solid.energy, piece.part.group.region, piece.fields});
+  const std::vector<double> integrals = sinter::integrate(unknowns, energies, u);
   return {integrals[0], integrals[1]};
 }
 

@@ -1,4 +1,5 @@
 // sinter-elasticity: see docs/elasticity.md.
+#include <cmath>
 #include <iomanip>
 #include <optional>
 #include <sstream>
@@ -9,64 +10,134 @@
 namespace elasticity {
 namespace {
 
-/// Takes one step of the load, and prints its line. Returns why it failed, or nothing.
-std::string take_step(const sinter::App& app, Stepper& stepper, const Body& body, int step, int steps) {
-  const std::int64_t newton = stepper.newton_iterations, krylov = stepper.krylov_iterations;
-  app.begin_solve();
-  std::string failure = stepper.step_to(1.0 * step / steps);
-  app.end_solve();
-  if (!failure.empty()) return failure;
-  std::ostringstream line;
-  line << std::left << "step " << std::setw(7) << std::to_string(step) + "/" + std::to_string(steps) << " load "
-       << std::setw(9) << stepper.load() << " Newton " << std::setw(3) << stepper.newton_iterations - newton
-       << " Krylov " << std::setw(5) << stepper.krylov_iterations - krylov << " strain energy " << body.totals().energy;
-  app.print(line.str());
-  return "";
-}
+class Run {
+ public:
+  /// Refuses all that can be refused before the first step. It writes no file.
+  Run(const sinter::App& app, Problem& problem)
+      : app_(app), problem_(problem), body_(app, problem), stepper_(app, problem, body_) {
+    check_probes(app.options(), problem, body_);
+    for (const char* key : {"load", "snes_iterations", "cutbacks", "imbalance"}) app.report().announce(key);
+    announce_state(app.report(), problem, body_);
+    std::vector<sinter::NamedField> fields;
+    for (int f = 0; f < body_.unknowns.size(); f++)
+      fields.push_back({f == 0 ? "displacement" : "pressure_" + std::to_string(f), body_.unknowns[f],
+                        parts_.emplace_back(body_.unknowns[f].create_vector())});
+    log_.emplace(app, problem.files, sinter::Checkpoints::Run{problem.steps, 1, "num_steps", {}, record()}, fields);
+    if (log().step() == 0) return;
+    for (int f = 0; f < body_.unknowns.size(); f++) body_.unknowns.set_part(f, parts_[f], body_.u);
+    stepper_.resume(1.0 * log().step() / problem.steps);
+    for (const auto& [name, count] : counts()) *count = std::llround(log().number(name));
+    stepper_.imbalance = log().number("imbalance");
+  }
 
-void fill_report(const sinter::Report& report, const Problem& problem, const Body& body, const Stepper& stepper,
-                 bool converged) {
-  report.set("converged", converged);
-  report.set("load", stepper.load());
-  report.set("snes_iterations", stepper.newton_iterations);
-  report.set("ksp_iterations", stepper.krylov_iterations);
-  report.set("cutbacks", stepper.cutbacks);
-  report.set("imbalance", stepper.imbalance);
-  report_state(report, problem, body);
-}
+  void solve(std::optional<sinter::Output>& output) {
+    app_.begin_solve();
+    app_.end_solve();
+    log().begin();
+    const bool has_series = output && problem_.steps > 1;
+    const int first = log().step();
+    std::string failure;
+    try {
+      // A single step has no earlier result to report, so SIGTERM may as well end it at once.
+      while (log().step() < problem_.steps && (problem_.steps == 1 || !app_.stop_requested()) &&
+             (failure = take_step()).empty()) {
+        // An older series is removed only once there is something to put in its place.
+        if (has_series && log().step() == first) output->start_series(log().series(1.0 * first / problem_.steps));
+        if (has_series) output->write_step(displacement(), stress_fields(body_), stepper_.load(), log().step());
+        if (log().needs_report()) keep_state();
+        log().finish_step(stepper_.load());
+      }
+    } catch (const sinter::Error&) {
+      // Such as a full disk. The steps so far still have their results.
+      if (stepper_.load() > 0) fill_report(false);
+      throw;
+    }
+    const bool converged = log().step() == problem_.steps;
+    fill_report(converged);
+    log().save();
+    if (!failure.empty()) throw sinter::Error("the run did not converge: " + failure + ".");
+    if (!converged || !output) return;
+    output->write(displacement(), stress_fields(body_));
+    app_.print("Wrote " + problem_.output.string() +
+               (has_series ? ", and each step in " + problem_.output.string() + ".series" : ""));
+  }
+
+ private:
+  sinter::StepLog& log() { return log_.value(); }
+
+  std::array<std::pair<const char*, std::int64_t*>, 3> counts() {
+    return {{{"snes_iterations", &stepper_.newton_iterations},
+             {"ksp_iterations", &stepper_.krylov_iterations},
+             {"cutbacks", &stepper_.cutbacks}}};
+  }
+
+  [[nodiscard]] sinter::CaseRecord record() const {
+    sinter::CaseRecord made;
+    made.set_given(app_.options(), {"degree", "num_steps", "plane", "probe"});
+    for (const auto& [key, summary] : problem_.fields.summaries()) made.set(key, summary);
+    if (problem_.files.checkpoint.empty() && problem_.files.restart.empty()) return made;
+    for (const sinter::Dirichlet& support : body_.settings.dirichlet) made.add_group(body_.space, support.group);
+    for (const std::vector<Load>* loads : {&problem_.tractions, &problem_.pressures, &problem_.forces}) {
+      for (const Load& load : *loads) made.add_group(body_.space, load.group);
+    }
+    return made;
+  }
+
+  /// Takes one step of the load, and prints its line. Returns why it failed, or nothing.
+  std::string take_step() {
+    const int step = log().step() + 1;
+    const std::int64_t newton = stepper_.newton_iterations, krylov = stepper_.krylov_iterations;
+    app_.begin_solve();
+    std::string failure = stepper_.step_to(1.0 * step / problem_.steps);
+    app_.end_solve();
+    if (!failure.empty()) return failure;
+    std::ostringstream line;
+    line << std::left << "step " << std::setw(7) << std::to_string(step) + "/" + std::to_string(problem_.steps)
+         << " load " << std::setw(9) << stepper_.load() << " Newton " << std::setw(3)
+         << stepper_.newton_iterations - newton << " Krylov " << std::setw(5) << stepper_.krylov_iterations - krylov
+         << " strain energy " << body_.totals().energy;
+    app_.print(line.str());
+    return "";
+  }
+
+  /// For the history and the checkpoint.
+  void keep_state() {
+    fill_report(false);
+    for (int f = 0; f < body_.unknowns.size(); f++) sinter::call(VecCopy(body_.unknowns.part(f, body_.u), parts_[f]));
+    for (const auto& [name, count] : counts()) log().number(name) = static_cast<double>(*count);
+    log().number("imbalance") = stepper_.imbalance;
+  }
+
+  std::vector<sinter::NamedField> displacement() {
+    displacement_ = body_.unknowns.part(0, body_.u);
+    return {{"displacement", body_.space, displacement_}};
+  }
+
+  void fill_report(bool converged) {
+    const sinter::Report& report = app_.report();
+    report.set("converged", converged);
+    report.set("load", stepper_.load());
+    for (const auto& [name, count] : counts()) report.set(name, *count);
+    report.set("imbalance", stepper_.imbalance);
+    report_state(report, problem_, body_);
+  }
+
+  const sinter::App& app_;
+  const Problem& problem_;
+  Body body_;
+  Stepper stepper_;
+  /// Each field after the last whole step, as checkpoints keep it.
+  std::vector<sinter::Handle<Vec>> parts_;
+  sinter::Handle<Vec> displacement_;
+  std::optional<sinter::StepLog> log_;
+};
 
 void run(const sinter::App& app) {
-  const Problem problem(app.options());
+  Problem problem(app.options());
   app.begin_setup();
   std::optional<sinter::Output> output;
   if (!problem.output.empty()) output.emplace(PETSC_COMM_WORLD, problem.output);
-  Body body(app, problem);
-  check_probes(app.options(), problem, body);
-  Stepper stepper(app, problem, body);
-  for (const char* key : {"load", "snes_iterations", "cutbacks", "imbalance"}) app.report().announce(key);
-  announce_state(app.report(), problem, body);
-
-  std::string failure;
-  try {
-    // A single step has no earlier result to report, so SIGTERM may as well end it at once.
-    for (int step = 1; step <= problem.steps && failure.empty(); step++) {
-      if (problem.steps > 1 && app.stop_requested()) break;
-      failure = take_step(app, stepper, body, step, problem.steps);
-      if (failure.empty() && output && problem.steps > 1)
-        output->write_step(displacement_field(body), stress_fields(body), stepper.load());
-    }
-  } catch (const sinter::Error&) {
-    // Such as a full disk. The steps so far still have their results.
-    if (stepper.load() > 0) fill_report(app.report(), problem, body, stepper, false);
-    throw;
-  }
-  const bool converged = failure.empty() && stepper.load() == 1;
-  fill_report(app.report(), problem, body, stepper, converged);
-  if (!failure.empty()) throw sinter::Error("the run did not converge: " + failure + ".");
-  if (!converged || !output) return;
-  output->write(displacement_field(body), stress_fields(body));
-  app.print("Wrote " + problem.output.string() +
-            (problem.steps > 1 ? ", and each step in " + problem.output.string() + ".series" : ""));
+  Run(app, problem).solve(output);
 }
 
 }  // namespace

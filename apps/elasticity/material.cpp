@@ -8,27 +8,18 @@
 #include <sstream>
 
 #include "rest_state.hpp"
+#include "text.hpp"
 
 namespace elasticity {
 namespace {
 
-namespace physics = sinter::physics;
+using sinter::Formula;
 
+/// From this ratio on, displacements alone are too stiff, and their solver is slow.
+constexpr double locking_ratio = 0.49;
+
+/// In the order of Material::Model.
 const std::vector<std::string> models{"linear", "neo-hookean", "neo-hookean-isochoric", "mooney-rivlin", "energy"};
-
-template <class Solid, class... Potential>
-Material material_of(const Solid& solid, bool finite_strain, const Potential&... potential) {
-  return {{solid, {}, potential...},
-          {physics::StrainEnergy<Solid>{solid}, {}, potential...},
-          {physics::SolidFields<Solid>{solid}, {}, potential...},
-          finite_strain,
-          std::nullopt};
-}
-
-template <class Model, class... Potential>
-Material hyperelastic(const Model& model, const Potential&... potential) {
-  return material_of(physics::Hyperelastic<Model>{model}, true, potential...);
-}
 
 std::string lower_case(std::string name) {
   for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
@@ -38,7 +29,7 @@ std::string lower_case(std::string name) {
 /// What follows the prefix in each key of a material that was given with it.
 std::vector<std::string> names_given(const sinter::Options& options, const std::string& prefix) {
   std::vector<std::string> names;
-  for (const char* name : {"model", "E", "nu", "mu_1", "mu_2", "energy"}) {
+  for (const char* name : {"model", "E", "nu", "mu_1", "mu_2", "energy", "formulation"}) {
     if (options.has(prefix + name)) names.emplace_back(name);
   }
   for (const std::string& name : options.names_after(prefix + "parameters_")) {
@@ -50,8 +41,8 @@ std::vector<std::string> names_given(const sinter::Options& options, const std::
 /// Reads one material, and adds the keys that decide it to `taken`, in lower case.
 class Reader {
  public:
-  Reader(const sinter::App& app, std::string prefix, std::set<std::string>& taken)
-      : app_(app), options_(app.options()), prefix_(std::move(prefix)), taken_(taken) {}
+  Reader(const sinter::App& app, sinter::InputFields& fields, const Place& place, std::set<std::string>& taken)
+      : app_(app), options_(app.options()), fields_(fields), place_(place), prefix_(place.prefix), taken_(taken) {}
 
   /// Call it after `read`.
   void refuse_other_keys() const {
@@ -66,25 +57,18 @@ class Reader {
     }
   }
 
-  Material read(bool plane_stress) {
+  Material read(bool plane_stress, int degree) {
     model_ = options_.choice(take("model"), "", models);
     if (!given("model") && given("energy")) model_ = "energy";
     if (plane_stress && model_ != "linear")
       options_.reject("plane", "plane stress is for the linear model only, not for " + model_ + ".");
-    if (model_ == "energy") return typed();
-    if (model_ == "mooney-rivlin") {
-      const double mu_1 = number("mu_1"), mu_2 = number("mu_2");
-      if (mu_1 + mu_2 <= 0) options_.reject(key("mu_1"), "mu_1 + mu_2 is the shear modulus, and must be positive.");
-      return hyperelastic(physics::MooneyRivlin{lambda(mu_1 + mu_2), mu_1, mu_2});
+    Material material{static_cast<Material::Model>(std::ranges::find(models, model_) - models.begin())};
+    if (model_ == "energy") {
+      read_energy(material);
+    } else {
+      read_moduli(material);
     }
-    const double young = number("E");
-    if (young <= 0) options_.reject(key("E"), "Young's modulus must be positive.");
-    const double mu = young / (2 * (1 + poisson())), lame = lambda(mu);
-    if (model_ == "neo-hookean") return hyperelastic(physics::NeoHookean{lame, mu});
-    if (model_ == "neo-hookean-isochoric") return hyperelastic(physics::IsochoricNeoHookean{lame + 2 * mu / 3, mu});
-    const auto solid = plane_stress ? physics::LinearElastic::plane_stress(lame, mu) : physics::LinearElastic{lame, mu};
-    Material material = material_of(solid, false);
-    material.linear = solid;
+    choose_formulation(material, plane_stress, degree);
     return material;
   }
 
@@ -107,19 +91,64 @@ class Reader {
 
   [[nodiscard]] double number(const std::string& name) const { return options_.number(need(name), ""); }
 
-  [[nodiscard]] double poisson() const {
-    const double nu = number("nu");
-    if (nu <= -1 || nu >= 0.5) {
-      options_.reject(key("nu"),
-                      "Poisson's ratio must be over -1 and under 0.5, where the bulk modulus is infinite. For rubber, "
-                      "try 0.49 at degree 3 or more.");
-    }
-    return nu;
+  [[nodiscard]] Formula modulus(const std::string& name) const {
+    Formula formula = fields_.formula(need(name), "");
+    if (formula.uses(sinter::Coefficient::Scalar::time))
+      options_.reject(key(name), "t is the share of the load, on which a material does not depend.");
+    if (!std::isfinite(formula.constant() ? formula.constant().value_or(0) : place_.integrals(formula)[0]))
+      options_.reject(key(name), "the formula '" + formula.text() + "' is NaN or infinite in the mesh");
+    return formula;
   }
 
-  [[nodiscard]] double lambda(double mu) const { return 2 * mu * poisson() / (1 - 2 * poisson()); }
+  /// Whether a comparison holds at any point.
+  [[nodiscard]] bool anywhere(const std::string& condition) const {
+    const Formula formula = fields_.parse(condition);
+    return (formula.constant() ? formula.constant().value_or(0) : place_.integrals(formula)[0]) > 0;
+  }
 
-  [[nodiscard]] Material typed() {
+  void read_moduli(Material& material) const {
+    if (model_ == "mooney-rivlin") {
+      const Formula first = modulus("mu_1");
+      material.second_shear = modulus("mu_2");
+      material.shear = fields_.parse(text(first, " + ", material.second_shear));
+      if (anywhere(text(material.shear, " <= 0")))
+        options_.reject(key("mu_1"), "mu_1 + mu_2 is the shear modulus, and must be positive.");
+    } else {
+      material.shear = modulus("E");
+      if (anywhere(text(material.shear, " <= 0"))) options_.reject(key("E"), "Young's modulus must be positive.");
+    }
+    const Formula& nu = material.poisson = modulus("nu");
+    if (anywhere(text("(", nu, " <= -1) + (", nu, " > 0.5)")))
+      options_.reject(key("nu"),
+                      "Poisson's ratio must be over -1, and at most 0.5, where the bulk modulus is infinite.");
+    if (model_ != "mooney-rivlin") material.shear = fields_.parse(text(material.shear, " / (2*(1 + ", nu, "))"));
+    material.typical_shear = material.shear.constant().value_or(0);
+    if (material.shear.constant()) return;
+    const std::vector<double> sums = place_.integrals(material.shear);
+    material.typical_shear = sums[4] > 0 ? sums[4] / sums[3] : 1;
+  }
+
+  void choose_formulation(Material& material, bool plane_stress, int degree) const {
+    // A sheet that may get thinner does not lock.
+    const bool locks = !plane_stress && anywhere(text(material.poisson, " >= ", locking_ratio));
+    const bool reaches_half = locks && anywhere(text(material.poisson, " >= 0.5"));
+    material.incompressible = reaches_half && !anywhere(text(material.poisson, " < 0.5"));
+    material.mixed = given("formulation")
+                         ? options_.choice(take("formulation"), "", {"displacement", "mixed"}) == "mixed"
+                         : locks && degree > 1;
+    if (material.mixed && (plane_stress || degree == 1))
+      options_.reject(key("formulation"), plane_stress ? "plane stress needs no pressure, and has none."
+                                                       : "the mixed formulation needs -degree 2 or more.");
+    if (reaches_half && !material.mixed)
+      options_.reject(key("nu"),
+                      "Poisson's ratio must be under 0.5 here. At 0.5 the bulk modulus is infinite, which needs "
+                      "-formulation mixed and -degree 2 or more.");
+    if (locks && degree == 1 && !given("formulation"))
+      app_.print(options_.where(key(model_ == "energy" ? "energy" : "nu")) +
+                 ": at degree 1, a material this close to incompressible comes out far too stiff. Use -degree 2.");
+  }
+
+  void read_energy(Material& material) {
     const std::string energy_key = need("energy");
     std::vector<std::string> names{"I1", "I2", "J"};
     const std::size_t invariants = names.size();
@@ -143,9 +172,11 @@ class Reader {
     for (std::size_t i = invariants; i < names.size(); i++)
       potential.parameters.push_back(potential.formula.uses(static_cast<int>(i)) ? number("parameters_" + names[i])
                                                                                  : 0);
-    Material material = hyperelastic(physics::TypedEnergy{}, potential);
-    check_at_rest(RestState(material.stress.data().potential));
-    return material;
+    const RestState rest{sinter::detail::HostPotential(potential)};
+    check_at_rest(rest);
+    material.potential = potential;
+    material.shear = material.typical_shear = rest.shear;
+    material.poisson = (3 * rest.bulk - 2 * rest.shear) / (6 * rest.bulk + 2 * rest.shear);
   }
 
   /// An energy with no finite, positive stiffness at rest would only show as a solver's failure.
@@ -180,33 +211,40 @@ class Reader {
 
   const sinter::App& app_;
   const sinter::Options& options_;
+  sinter::InputFields& fields_;
+  const Place& place_;
   std::string prefix_, model_, energy_;
   std::set<std::string>& taken_;
 };
 
 }  // namespace
 
-void declare_material(const sinter::Options& options, const std::string& prefix) {
+void declare_material(const sinter::Options& options, sinter::InputFields& fields, const std::string& prefix) {
   if (prefix.empty()) {
     (void)options.choice("model", "The material's model", models);
-    options.describe("E NUMBER", "Young's modulus, for linear and both neo-Hookean models");
-    options.describe("nu NUMBER", "Poisson's ratio, for all models but energy");
-    options.describe("mu_1 NUMBER", "With -mu_2, the shear moduli of mooney-rivlin");
+    options.describe("E FORMULA", "Young's modulus, for linear and both neo-Hookean models");
+    options.describe("nu FORMULA", "Poisson's ratio, for all models but energy");
+    options.describe("mu_1 FORMULA", "With -mu_2, the shear moduli of mooney-rivlin");
     options.describe("energy FORMULA", "The model energy's W, in I1 = tr C, I2, J and parameters");
     options.describe("parameters_NAME NUMBER", "A parameter of that formula");
+    options.describe("formulation displacement|mixed",
+                     "Whether the pressure is a field too (default: mixed from nu = 0.49)");
   }
-  names_given(options, prefix);
+  // This tells the fields that they are used.
+  for (const std::string& name : names_given(options, prefix)) {
+    if (name == "E" || name == "nu" || name.starts_with("mu_")) (void)fields.formula(prefix + name, "");
+  }
 }
 
-std::vector<Material> read_materials(const sinter::App& app, const std::vector<std::string>& prefixes,
-                                     bool plane_stress) {
+std::vector<Material> read_materials(const sinter::App& app, sinter::InputFields& fields,
+                                     const std::vector<Place>& places, bool plane_stress, int degree) {
   std::vector<Material> materials;
   std::set<std::string> taken;
-  for (const std::string& prefix : prefixes) {
-    Reader reader(app, prefix, taken);
-    materials.push_back(reader.read(plane_stress));
+  for (const Place& place : places) {
+    Reader reader(app, fields, place, taken);
+    materials.push_back(reader.read(plane_stress, degree));
     // A key without a prefix may yet be taken by another material.
-    if (!prefix.empty() || prefixes.size() == 1) reader.refuse_other_keys();
+    if (!place.prefix.empty() || places.size() == 1) reader.refuse_other_keys();
   }
   for (const std::string& name : names_given(app.options(), "")) {
     if (!taken.contains(lower_case(name)))

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
+
+#include "text.hpp"
 
 namespace elasticity {
 namespace {
@@ -14,48 +15,79 @@ constexpr double max_angle = 1e4;
 /// A linear problem scales with its loads, so a turn of one radian may stand for a unit twist. More is a real turn.
 constexpr double max_linear_angle = 1;
 
-/// A part of a formula, with all digits of its numbers.
-template <class... Parts>
-std::string text(const Parts&... parts) {
-  std::ostringstream stream;
-  stream.precision(17);
-  (stream << ... << parts);
-  return stream.str();
-}
-
 }  // namespace
 
-bool has_own_time(const Formula& formula) {
-  constexpr int time_variable = 3;
-  return formula.uses(time_variable);
-}
+bool has_own_time(const Formula& formula) { return formula.uses(sinter::Coefficient::Scalar::time); }
 
-Problem::Problem(const sinter::Options& options) : space(sinter::space_options(options)), options_(options) {
-  declare_material(options, "");
-  plane_stress = options.choice("plane", "What a mesh in two dimensions stands for", {"strain", "stress"}) == "stress";
-  const Given forcing = given("forcing_vec", "A force for each unit of undeformed volume");
-  for (const sinter::MaterialGroup& group : sinter::material_groups(options)) {
-    declare_material(options, group.prefix);
-    const Given own = given(group.prefix + "forcing_vec");
-    parts.push_back({group, own.formulas.empty() ? forcing : own});
-  }
-  options.describe("material_GROUP_model", "The model in that group; _E, _forcing_vec and the others likewise");
+Problem::Problem(const sinter::Options& options)
+    : fields(options), space(sinter::space_options(options)), files(options, 1), options_(options) {
+  declare_material(options, fields, "");
+  const std::string plane =
+      options.choice("plane", "What a mesh in two dimensions stands for", {"strain", "stress", "axisymmetric"});
+  plane_stress = plane == "stress";
+  axisymmetric = plane == "axisymmetric";
+  read_parts();
   read_supports();
   read_loads();
   steps = options.integer("num_steps", "Equal steps of the load", 1, 1, 1000000);
   max_cutbacks = options.integer("max_cutbacks", "How many times a step that fails may be halved", 10, 0, 30);
 
-  for (const std::string& name : options.list("probe", "Names of points at which to report")) {
-    if (!options.has("probe_" + name))
-      options.reject("probe", "the probe '" + name + "' needs -probe_" + name + " x,y,z.");
-    probes.push_back({name, options.vector("probe_" + name, "")});
-  }
-  options.describe("probe_NAME X,Y,Z", "That point, in the undeformed body");
+  probes = sinter::probes(options);
   output = options.output_path("output", "A .vtkhdf or .vtu file for the fields; with several steps, a series too");
   options.reserve_series("output");
 }
 
-Given Problem::given(const std::string& key, const char* help) const { return {options_.formulas(key, help), key}; }
+Given Problem::given(const std::string& key, const char* help) { return {fields.formulas(key, help), key}; }
+
+Given Problem::scalar(const std::string& key, const char* help) {
+  const Formula formula = fields.formula(key, help, 0.0);
+  return {options_.has(key) ? std::vector{formula} : std::vector<Formula>(), key};
+}
+
+void Problem::read_parts() {
+  const Part all{{},
+                 given("forcing_vec", "A force for each unit of undeformed volume"),
+                 scalar("density", "The mass of a unit of undeformed volume, for -gravity"),
+                 scalar("expansion", "The strain for each unit of -temperature"),
+                 scalar("temperature", "The rise from the state that is free of stress")};
+  gravity = given("gravity", "The acceleration that gives the body its weight");
+  for (const sinter::MaterialGroup& group : sinter::material_groups(options_)) {
+    declare_material(options_, fields, group.prefix);
+    const auto own = [](const Given& first, const Given& otherwise) {
+      return first.formulas.empty() ? otherwise : first;
+    };
+    parts.push_back({group, own(given(group.prefix + "forcing_vec"), all.forcing),
+                     own(scalar(group.prefix + "density"), all.density),
+                     own(scalar(group.prefix + "expansion"), all.expansion),
+                     own(scalar(group.prefix + "temperature"), all.temperature)});
+  }
+  options_.describe("material_GROUP_model", "The model in that group; _E, _forcing_vec and the others likewise");
+
+  const bool heated = std::ranges::any_of(parts, [](const Part& part) { return !part.temperature.formulas.empty(); });
+  for (const Part& part : parts) {
+    if (!part.density.formulas.empty() && gravity.formulas.empty())
+      options_.reject(part.density.key, "a density acts only under -gravity.");
+    if (!part.expansion.formulas.empty() && !heated)
+      options_.reject(part.expansion.key, "an expansion acts only with -temperature.");
+    for (const Given* property : {&part.density, &part.expansion}) {
+      if (std::ranges::any_of(property->formulas, has_own_time))
+        options_.reject(property->key, "t is the share of the load, on which a material does not depend.");
+    }
+  }
+  if (axisymmetric && !gravity.formulas.empty() && gravity.formulas[0].constant() != 0.0)
+    options_.reject("gravity", "on a body of revolution it acts along the axis, which is y.");
+}
+
+sinter::Coefficient Problem::weighted(const Formula& formula) const {
+  return at_points(axisymmetric && formula.constant() != 0.0 ? fields.parse(text("2*pi*x*", formula)) : formula);
+}
+
+sinter::Coefficients Problem::weighted(const std::vector<Formula>& formulas) const {
+  std::vector<sinter::Coefficient> list;
+  list.reserve(formulas.size());
+  for (const Formula& formula : formulas) list.push_back(weighted(formula));
+  return list;
+}
 
 void Problem::read_supports() {
   for (const std::string& group : options_.list("bc_clamp", "Groups of faces, edges or points that are held")) {
@@ -97,6 +129,16 @@ void Problem::read_loads() {
   options_.describe("bc_traction_GROUP X,Y,Z", "That force, for each unit of undeformed area");
   read("bc_pressure", "Groups of faces under a pressure", pressures);
   options_.describe("bc_pressure_GROUP FORMULA", "That pressure, which follows the surface at finite strain");
+  read("bc_force", "Groups of faces, edges or points under a total force", forces);
+  options_.describe("bc_force_GROUP X,Y,Z", "That force, which is spread evenly and keeps its direction");
+  for (const Load& load : forces) {
+    for (const Formula& formula : load.value.formulas) {
+      for (int variable = 0; variable < fields.first_own(); variable++) {
+        if (variable != sinter::Coefficient::Scalar::time && formula.uses(variable))
+          options_.reject(load.value.key, "a total force may depend on t, but not on the place. -bc_traction may.");
+      }
+    }
+  }
 }
 
 std::vector<Formula> Problem::ramped(const Given& given, int count) const {
@@ -107,7 +149,7 @@ std::vector<Formula> Problem::ramped(const Given& given, int count) const {
     options_.reject(given.key,
                     text("expected ", count, count == 1 ? " value" : " values", ", not ", formulas.size(), "."));
   for (Formula& formula : formulas) {
-    if (!has_own_time(formula)) formula = Formula(text("t*(", formula.text(), ")"));
+    if (!has_own_time(formula)) formula = fields.parse(text("t*", formula));
   }
   return formulas;
 }
@@ -118,6 +160,7 @@ std::vector<Formula> Problem::motion(const Clamp& clamp, int dim, bool finite_st
   std::vector<Formula> formulas = ramped(clamp.translation, dim);
   if (clamp.rotation.empty()) return formulas;
 
+  if (axisymmetric) options_.reject(start + "_rotate", "a body of revolution cannot turn and stay one.");
   const std::vector<double>& given = clamp.rotation;
   const double length = std::hypot(given[0], given[1], given[2]), angle = given[3];
   if (length == 0 || (dim == 2 && (given[0] != 0 || given[1] != 0)))
@@ -151,7 +194,7 @@ std::vector<Formula> Problem::motion(const Clamp& clamp, int dim, bool finite_st
     const std::string turn = finite_strain
                                  ? text("sin(", angle, "*t)*", once[i], " + 2*sin(", angle / 2, "*t)^2*", twice[i])
                                  : text(angle, "*t*", once[i]);
-    formulas[i] = Formula(text("(", formulas[i].text(), ") + ", turn));
+    formulas[i] = fields.parse(text(formulas[i], " + ", turn));
   }
   return formulas;
 }
@@ -169,6 +212,7 @@ std::vector<sinter::Dirichlet> Problem::supports(int dim, bool finite_strain) co
   }
   for (const Clamp& clamp : clamps)
     conditions.emplace_back(clamp.group, motion(clamp, dim, finite_strain)).origin = options_.where("bc_clamp");
+  for (sinter::Dirichlet& condition : conditions) condition.given = fields.values();
   return conditions;
 }
 

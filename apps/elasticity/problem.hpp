@@ -3,6 +3,7 @@
 
 #include <sinter/app.hpp>
 #include <sinter/sinter.hpp>
+#include <sinter/steps.hpp>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,8 @@ bool has_own_time(const sinter::Formula& formula);
 
 struct Part {
   sinter::MaterialGroup group;
-  Given forcing;
+  /// The last three have one formula each, or none.
+  Given forcing, density, expansion, temperature;
 };
 
 struct Clamp {
@@ -42,11 +44,6 @@ struct Load {
   Given value;
 };
 
-struct Probe {
-  std::string name;
-  std::vector<double> point;
-};
-
 class Problem {
  public:
   /// Reads all keys. What depends on the mesh is checked by the other members.
@@ -56,21 +53,32 @@ class Problem {
   [[nodiscard]] std::vector<sinter::Dirichlet> supports(int dim, bool finite_strain) const;
   /// `count` formulas, each multiplied by t unless it has a t of its own.
   [[nodiscard]] std::vector<sinter::Formula> ramped(const Given& given, int count) const;
+  /// For physics: a formula as it is, and times the length of the ring that a point stands for.
+  [[nodiscard]] sinter::Coefficient at_points(const sinter::Formula& formula) const {
+    return {formula, fields.values()};
+  }
+  [[nodiscard]] sinter::Coefficient weighted(const sinter::Formula& formula) const;
+  [[nodiscard]] sinter::Coefficients weighted(const std::vector<sinter::Formula>& formulas) const;
 
+  sinter::InputFields fields;
   sinter::SpaceOptions space;
-  bool plane_stress = false;
+  bool plane_stress = false, axisymmetric = false;
+  Given gravity;
   /// The first is the cells of no material.
   std::vector<Part> parts;
   std::vector<Clamp> clamps;
   std::vector<Slip> slips;
   std::vector<std::string> rollers;
-  std::vector<Load> tractions, pressures;
-  std::vector<Probe> probes;
+  std::vector<Load> tractions, pressures, forces;
+  std::vector<sinter::Probe> probes;
   int steps = 1, max_cutbacks = 0;
   std::filesystem::path output;
+  sinter::StepFiles files;
 
  private:
-  [[nodiscard]] Given given(const std::string& key, const char* help = "") const;
+  [[nodiscard]] Given given(const std::string& key, const char* help = "");
+  [[nodiscard]] Given scalar(const std::string& key, const char* help = "");
+  void read_parts();
   void read_supports();
   void read_loads();
   [[nodiscard]] std::vector<sinter::Formula> motion(const Clamp& clamp, int dim, bool finite_strain) const;

@@ -6,6 +6,8 @@
 namespace elasticity {
 namespace {
 
+using sinter::Probe;
+
 // Among the results of physics::SolidFields.
 constexpr int von_mises_at = 6, displacement_at = 9;
 constexpr std::array stress_at{0, 3, 5, 3, 1, 4, 5, 4, 2};
@@ -13,13 +15,14 @@ constexpr std::array stress_at{0, 3, 5, 3, 1, 4, 5, 4, 2};
 std::vector<sinter::Piece> integrands(const Body& body) {
   std::vector<sinter::Piece> pieces;
   pieces.reserve(body.pieces.size());
-  for (const auto& [material, part] : body.pieces) pieces.push_back({material.fields, part.group.region});
+  for (const Body::Piece& piece : body.pieces)
+    pieces.push_back({piece.solid.fields, piece.part.group.region, piece.fields});
   return pieces;
 }
 
 /// The results of each material that has the probe, by its index in the body's pieces.
 std::map<int, std::vector<double>> values_at(const Probe& probe, const Body& body) {
-  return sinter::sample_pieces(body.space, integrands(body), body.u, std::span(probe.point).first(body.dim));
+  return sinter::sample_pieces(body.unknowns, integrands(body), body.u, std::span(probe.point).first(body.dim));
 }
 
 /// The key of a value on one side of a bond. The cells of no group of -material are "default".
@@ -54,14 +57,13 @@ void report_probe(const sinter::Report& report, const Probe& probe, const Body& 
 
 void check_probes(const sinter::Options& options, const Problem& problem, const Body& body) {
   for (const Probe& probe : problem.probes) {
-    if (std::ssize(probe.point) != body.dim && (probe.point.size() != 3 || probe.point[2] != 0))
-      options.reject("probe_" + probe.name, "expected " + std::to_string(body.dim) + " coordinates.");
+    (void)probe.in(options, body.dim);
     if (values_at(probe, body).empty()) options.reject("probe_" + probe.name, "that point is outside the mesh.");
   }
 }
 
 void announce_state(const sinter::Report& report, const Problem& problem, const Body& body) {
-  report.announce("strain_energy");
+  for (const char* key : {"strain_energy", "max_von_mises"}) report.announce(key);
   for (const sinter::Dirichlet& support : body.settings.dirichlet)
     report.announce({"reactions", support.group}, body.dim);
   for (const Probe& probe : problem.probes) {
@@ -80,9 +82,10 @@ void announce_state(const sinter::Report& report, const Problem& problem, const 
 void report_state(const sinter::Report& report, const Problem& problem, const Body& body) {
   const Body::Totals totals = body.totals();
   report.set("cells", body.space.cells());
-  report.set("dofs", body.space.dofs());
+  report.set("dofs", body.unknowns.dofs());
   report.set("volume", totals.volume);
   report.set("strain_energy", totals.energy);
+  report.set("max_von_mises", sinter::peaks(body.unknowns, integrands(body), body.u)[von_mises_at]);
 
   const std::vector<std::vector<double>> reactions = body.reactions();
   std::map<std::string, std::vector<double>> by_group;
@@ -95,10 +98,8 @@ void report_state(const sinter::Report& report, const Problem& problem, const Bo
   for (const Probe& probe : problem.probes) report_probe(report, probe, body);
 }
 
-std::vector<sinter::NamedField> displacement_field(const Body& body) { return {{"displacement", body.space, body.u}}; }
-
 sinter::DerivedFields stress_fields(const Body& body) {
-  return {body.space, integrands(body), body.u, {{"stress", 6}, {"von_mises"}, {"J"}, {"energy_density"}}};
+  return {body.unknowns, integrands(body), body.u, {{"stress", 6}, {"von_mises"}, {"J"}, {"energy_density"}}};
 }
 
 }  // namespace elasticity

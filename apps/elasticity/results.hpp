@@ -12,8 +12,7 @@ void announce_state(const sinter::Report& report, const Problem& problem, const 
 /// Reports the sizes, the energy, the reactions and the probes.
 void report_state(const sinter::Report& report, const Problem& problem, const Body& body);
 
-/// The two parts of an output file.
-std::vector<sinter::NamedField> displacement_field(const Body& body);
+/// What an output file has beside the displacement.
 sinter::DerivedFields stress_fields(const Body& body);
 
 }  // namespace elasticity

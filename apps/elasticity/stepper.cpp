@@ -11,6 +11,8 @@ using sinter::call;
 
 /// A shortened step that takes no more of them is doubled.
 constexpr int easy_iterations = 4;
+/// Of GMRES.
+constexpr PetscInt restart = 100;
 
 }  // namespace
 
@@ -21,9 +23,9 @@ Stepper::Stepper(const sinter::App& app, const Problem& problem, Body& body)
       max_cutbacks_(problem.max_cutbacks),
       predicts_(body.finite_strain && std::ranges::any_of(body.settings.dirichlet,
                                                           [](const auto& support) { return !support.values.empty(); })),
-      solved_(body.space.create_vector()),
-      residual_(body.space.create_vector()),
-      change_(body.space.create_vector()) {
+      solved_(body.unknowns.create_vector()),
+      residual_(body.unknowns.create_vector()),
+      change_(body.unknowns.create_vector()) {
   call(SNESCreate(PETSC_COMM_WORLD, snes_.out()));
   call(SNESSetType(snes_, body.finite_strain ? SNESNEWTONLS : SNESKSPONLY));
   call(SNESSetTolerances(snes_, PETSC_CURRENT, 1e-9, PETSC_CURRENT, 25, PETSC_CURRENT));
@@ -37,24 +39,41 @@ Stepper::Stepper(const sinter::App& app, const Problem& problem, Body& body)
   call(SNESLineSearchSetTolerances(search, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT, 0, PETSC_DEFAULT,
                                    PETSC_DEFAULT));
   call(SNESGetKSP(snes_, &ksp_));
-  call(KSPSetType(ksp_, body.symmetric ? KSPCG : KSPGMRES));
-  call(KSPGMRESSetRestart(ksp_, 100));
-  call(KSPSetTolerances(ksp_, body.finite_strain ? 1e-5 : 1e-10, 0, PETSC_CURRENT, PETSC_CURRENT));
+  call(KSPSetType(ksp_, body.definite ? KSPCG : KSPGMRES));
+  call(KSPGMRESSetRestart(ksp_, restart));
+  // A thermal stress is a small difference of large ones, so it needs more digits.
+  const bool heated =
+      std::ranges::any_of(problem.parts, [](const Part& part) { return !part.temperature.formulas.empty(); });
+  call(KSPSetTolerances(ksp_, body.finite_strain ? 1e-5 : heated ? 1e-12 : 1e-10, 0, PETSC_CURRENT, PETSC_CURRENT));
   call(SNESSetFromOptions(snes_));
+  // A case may name the method for definite matrices, and get a pressure by default.
+  PetscBool needs_definite = PETSC_FALSE;
+  call(PetscObjectTypeCompareAny(reinterpret_cast<PetscObject>(ksp_), &needs_definite, KSPCG, KSPPIPECG, KSPCR, ""));
+  if (needs_definite && body.unknowns.size() > 1) {
+    app.print("The mixed formulation is not definite, so GMRES takes the place of the method that -ksp_type names.");
+    call(KSPSetType(ksp_, KSPGMRES));
+    call(KSPGMRESSetRestart(ksp_, restart));
+  }
   // A shorter step cannot mend a linear problem, and would only hide that one linear solve is not enough for another.
   PetscBool one_solve = PETSC_FALSE;
   call(PetscObjectTypeCompare(reinterpret_cast<PetscObject>(static_cast<SNES>(snes_)), SNESKSPONLY, &one_solve));
   if (one_solve || !body.finite_strain) max_cutbacks_ = 0;
   if (!body.finite_strain) {
     advice_ =
-        ". Parts that are joined at just a point or an edge make the problem singular. For a thin or nearly "
-        "incompressible body, try -pc_type lu";
+        ". Parts that are joined at just a point or an edge make the problem singular. For a thin "
+        "body, try -pc_type lu";
   } else if (!one_solve) {
     advice_ =
         ". The report is of the last load that was solved for. The body may buckle or burst there, or the mesh may be "
         "too coarse for the strain";
   }
   body.form.attach(snes_);
+}
+
+void Stepper::resume(double load) {
+  load_ = load;
+  body_.unknowns.set_time(load);
+  call(VecCopy(body_.u, solved_));
 }
 
 std::string Stepper::step_to(double target) {
@@ -81,7 +100,7 @@ std::string Stepper::halve_until_at(double target) {
       continue;
     }
     call(VecCopy(solved_, body_.u));
-    body_.space.set_time(load_);
+    body_.unknowns.set_time(load_);
     while (std::ldexp(1.0, -halvings_) >= next - done) halvings_++;
     std::ostringstream line;
     line << "from load " << load_ << " to " << load << ", " << failure;
@@ -96,13 +115,13 @@ std::string Stepper::attempt(double load) {
   if (predicts_) {
     body_.form.advance(load, body_.u, residual_);
   } else {
-    body_.space.set_time(load);
+    body_.unknowns.set_time(load);
     body_.form.residual(body_.u, residual_);
   }
   PetscReal size = 0;
   call(VecNorm(residual_, NORM_2, &size));
   if (!std::isfinite(size)) {
-    body_.check_loads(app_, load);
+    body_.check_loads(load);
     throw sinter::Error("the forces overflow: a load, a displacement or a modulus is too large.");
   }
   if (predicts_) {

@@ -17,6 +17,8 @@ class Stepper {
   [[nodiscard]] std::string step_to(double target);
 
   [[nodiscard]] double load() const { return load_; }
+  /// Goes on from the body's present solution, which is for that share of the load.
+  void resume(double load);
   /// So far, with those of the attempts that failed.
   std::int64_t newton_iterations = 0, krylov_iterations = 0, cutbacks = 0;
   /// Of the last attempt.

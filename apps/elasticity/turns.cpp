@@ -40,7 +40,8 @@ std::vector<Point> places_in(const sinter::Mesh& mesh) {
 
 }  // namespace
 
-Turns::Turns(const Problem& problem, const Body& body) : increments_(intervals), angles_(intervals + 1) {
+Turns::Turns(const Problem& problem, const Body& body)
+    : variables_(problem.fields.first_own()), increments_(intervals), angles_(intervals + 1) {
   if (!body.finite_strain) return;
   const std::vector<Point> places = places_in(body.mesh);
   for (const Clamp& clamp : problem.clamps) {
@@ -57,10 +58,12 @@ Turns::Turns(const Problem& problem, const Body& body) : increments_(intervals),
 /// that a large translation does not hide a rotation.
 void Turns::follow(const std::vector<sinter::Formula>& vector, const std::vector<Point>& places) {
   if (vector.size() < 2 || std::ranges::none_of(vector, has_own_time)) return;
+  // Each field counts as 1.
+  std::vector<double> variables(variables_, 1.0);
   const auto value = [&](const Point& x, double time) {
     Arrow v{};
-    for (int i = 0; i < std::ssize(vector); i++)
-      v[i] = vector[i](std::array{x[0], x[1], x[2], time}) * (has_own_time(vector[i]) ? 1 : time);
+    std::ranges::copy(std::array{x[0], x[1], x[2], time}, variables.begin());
+    for (int i = 0; i < std::ssize(vector); i++) v[i] = vector[i](variables) * (has_own_time(vector[i]) ? 1 : time);
     return v;
   };
   for (std::size_t place = 0; place < places.size(); place++) {
@@ -99,11 +102,11 @@ std::vector<double> Turns::stops(double from, double to) const {
 
 std::string linear_part_turned_too_far(const Body& body) {
   std::optional<double> energy;
-  for (const auto& [material, part] : body.pieces) {
-    if (!body.finite_strain || !material.linear) continue;
+  for (const auto& [material, part, solid, fields] : body.pieces) {
+    if (!body.finite_strain || !solid.linear) continue;
     if (!energy) energy = body.totals().energy;
     const std::vector<double> sums = sinter::integrate(
-        body.space, sinter::physics::Turning{*material.linear, linear_limit}, body.u, part.group.region);
+        body.unknowns, sinter::physics::Turning{*solid.linear, linear_limit}, body.u, part.group.region);
     const double volume = sums[0], angle = std::sqrt(sums[1] / volume), beyond = sums[2], work = sums[3];
     if (!(beyond > corner_share * volume || (angle > negligible_angle && std::abs(work) > energy_share * *energy)))
       continue;

@@ -18,6 +18,7 @@ class Turns {
   void follow(const std::vector<sinter::Formula>& vector, const std::vector<std::array<double, 3>>& places);
   [[nodiscard]] double angle_at(double time) const;
 
+  int variables_;
   /// For each of many equal intervals of t, the largest angle by which anything turns in it; then their running sum.
   std::vector<double> increments_, angles_;
 };

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "history.hpp"
 #include "support.hpp"
 
 namespace pic {
@@ -37,7 +36,7 @@ void EnergyWatch::take(std::span<const double> row) {
 }
 
 void EnergyWatch::recall(std::span<const double> rows) {
-  for (; !rows.empty(); rows = rows.subspan(History::columns)) take(rows.first(History::columns));
+  for (; !rows.empty(); rows = rows.subspan(columns.size())) take(rows.first(columns.size()));
 }
 
 void EnergyWatch::check(std::span<const double> row) {

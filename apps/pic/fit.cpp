@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "history.hpp"
 #include "support.hpp"
 
 namespace pic {
@@ -52,10 +51,10 @@ void announce_fit(const sinter::App& app, const Problem& problem) {
 void report_fit(const sinter::App& app, const Problem& problem, const std::vector<double>& rows) {
   if (problem.fit == "none") return;
   const bool peaks = problem.fit == "peaks";
-  const auto amplitude = [&](std::size_t row) { return std::log(rows[row * History::columns + 1]) / 2; };
+  const auto amplitude = [&](std::size_t row) { return std::log(rows[row * columns.size() + 1]) / 2; };
   std::vector<double> numbers, times, logs;
-  for (std::size_t row = 0, count = rows.size() / History::columns; row < count; row++) {
-    double time = rows[row * History::columns], log = amplitude(row);
+  for (std::size_t row = 0, count = rows.size() / columns.size(); row < count; row++) {
+    double time = rows[row * columns.size()], log = amplitude(row);
     if (peaks) {
       bool highest = row >= reach && row + reach < count;
       for (std::size_t n = 1; highest && n <= reach; n++)

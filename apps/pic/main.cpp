@@ -2,11 +2,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "checkpoints.hpp"
+#include "case_record.hpp"
 #include "energy_watch.hpp"
 #include "field.hpp"
 #include "fit.hpp"
-#include "history.hpp"
 #include "snapshots.hpp"
 #include "stability.hpp"
 #include "support.hpp"
@@ -23,17 +22,20 @@ sinter::Checkpoint empty_state(const Problem& problem, const sinter::Space& spac
 class Run {
  public:
   /// Seeds or loads the particles, and refuses all that can be refused before the first step. It writes no file.
-  Run(const sinter::App& app, const Problem& problem, const Permissions& permissions, const sinter::Mesh& mesh)
+  Run(const sinter::App& app, const Problem& problem, const sinter::Mesh& mesh)
       : app_(app),
         problem_(problem),
         space_(app.context(), mesh, problem.space),
         field_(space_, problem),
         state_(empty_state(problem, space_)),
         stability_(app.options(), problem, state_),
-        checkpoints_(app, problem, permissions, space_, state_),
+        checkpoints_(
+            app, problem.files,
+            {problem.steps, problem.dt, "max_time", {columns.begin(), columns.end()}, case_record(problem, space_)},
+            state_),
         resumed_at_(checkpoints_.resume()),
         step_(resumed_at_.value_or(0)),
-        history_(problem.history, state_.numbers["history"]) {
+        history_(problem.files.history, {columns.begin(), columns.end()}, state_.numbers["history"]) {
     if (!problem.output.empty())
       snapshots_.emplace(problem, sinter::Space(app.context(), mesh, {problem.space.degree}), state_);
     const int dim = mesh.dimension();
@@ -193,10 +195,10 @@ class Run {
   Field field_;
   sinter::Checkpoint state_;
   Stability stability_;
-  Checkpoints checkpoints_;
+  sinter::Checkpoints checkpoints_;
   const std::optional<int> resumed_at_;
   int step_;
-  History history_;
+  sinter::HistoryFile history_;
   std::optional<Snapshots> snapshots_;
   std::optional<EnergyWatch> energy_watch_;
 
@@ -211,13 +213,12 @@ class Run {
 
 void run(const sinter::App& app) {
   const Problem problem(app.options());
-  const Permissions permissions(app.options());
   Snapshots::reserve(app.options(), problem);
   app.begin_setup();
   announce_fit(app, problem);
   // From this call on, SIGTERM waits for a step at which the run can be saved.
   static_cast<void>(app.stop_requested());
-  Run(app, problem, permissions, sinter::Mesh::from_options(PETSC_COMM_WORLD, problem.space.degree)).evolve();
+  Run(app, problem, sinter::Mesh::from_options(PETSC_COMM_WORLD, problem.space.degree)).evolve();
 }
 
 }  // namespace

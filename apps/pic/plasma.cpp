@@ -62,7 +62,7 @@ std::vector<sinter::Wall> read_walls(const sinter::Options& options, const std::
 }  // namespace
 
 Problem::Problem(const sinter::Options& options)
-    : space(sinter::space_options(options)), particles{{{"velocity", 3}, {"weight", 1}}} {
+    : space(sinter::space_options(options)), particles{{{"velocity", 3}, {"weight", 1}}}, files(options) {
   std::vector<std::string> names = options.list("species", "Names of the species (electrons)");
   if (names.empty()) names = {"electrons"};
   for (const std::string& name : names) species.push_back(read_species(options, name));
@@ -88,15 +88,9 @@ Problem::Problem(const sinter::Options& options)
   options.describe("bc_dirichlet_GROUP", "The potential there, a formula (0)");
   particles.walls = read_walls(options, electrodes);
 
-  history = options.output_path("history_csv", "A CSV file with a row of energies for each step");
   output = options.output_path("output", "A .vtkhdf or .vtu name for series of fields and particles");
   output_interval = options.integer("output_interval", "Steps between those files", 10, 1, most);
   output_particles = options.flag("output_particles", "Whether -output writes the particles too", true);
-  checkpoint =
-      options.output_path("checkpoint", "An HDF5 file of the run's state. If it exists, the run goes on from it");
-  checkpoint_interval = options.integer("checkpoint_interval", "Steps between checkpoints", 100, 1, most);
-  options.may_replace("checkpoint", "restart");
-  restart = options.input_path("restart", "A checkpoint to go on from");
   fit = options.choice("fit", "Fits a rate to the field's amplitude, or to its peaks", {"none", "growth", "peaks"});
   fit_window = options.vector("fit_window", "The first and the last time of that fit", 2);
   if (!fit_window.empty() && !options.has("fit")) options.reject("fit_window", "it needs -fit growth or -fit peaks");

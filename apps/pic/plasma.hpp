@@ -4,10 +4,14 @@
 #include <filesystem>
 #include <sinter/app.hpp>
 #include <sinter/sinter.hpp>
+#include <sinter/steps.hpp>
 #include <string>
 #include <vector>
 
 namespace pic {
+
+/// Of the history.
+inline constexpr std::array columns{"time", "field_energy", "kinetic_energy", "particles"};
 
 struct Species {
   std::string name;
@@ -25,8 +29,9 @@ struct Problem {
   std::vector<Species> species;
   std::array<double, 3> magnetic_field{};
   double dt = 0;
-  int steps = 0, output_interval = 0, checkpoint_interval = 0;
-  std::filesystem::path history, output, checkpoint, restart;
+  int steps = 0, output_interval = 0;
+  sinter::StepFiles files;
+  std::filesystem::path output;
   bool output_particles = true;
   /// "none", "peaks" or "growth", and the times between which to fit.
   std::string fit;

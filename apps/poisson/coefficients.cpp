@@ -19,8 +19,8 @@ bool is_zero(const Coefficient& coefficient) { return coefficient.formula.consta
 }  // namespace
 
 Coefficients::Coefficients(const sinter::Options& options, const Problem& problem, const sinter::Space& space,
-                           const sinter::Mesh& mesh)
-    : options_(options), problem_(problem), space_(space), mesh_(mesh), dim_(mesh.dimension()) {
+                           const sinter::Mesh& mesh, Vec u)
+    : options_(options), problem_(problem), space_(space), mesh_(mesh), u_(u), dim_(mesh.dimension()) {
   const auto [low, high] = mesh.bounds();
   for (std::size_t d = 0; d < low.size(); d++) length_ = std::max(length_, high[d] - low[d]);
   for (const Part& part : problem.cells) add_cells(part);
@@ -28,45 +28,66 @@ Coefficients::Coefficients(const sinter::Options& options, const Problem& proble
   check_supports();
 }
 
-void Coefficients::add_cells(const Part& part) {
-  std::int64_t cells = 0;
+sinter::Survey Coefficients::survey(const Part& part) const {
   try {
-    cells = sinter::survey(space_, part.region).size;
+    return sinter::survey(space_, part.region);
   } catch (const sinter::Error& error) {
     options_.reject(part.key, error.what());
   }
-  constexpr const char* not_positive = "is not positive everywhere, as a conductivity must be";
-  if (part.conductivity.formula.constant().value_or(1) <= 0) reject(part.conductivity, not_positive);
-  if (cells == 0) return;
+}
+
+double Coefficients::positive_mean(const Part& part, bool of_capacity) const {
+  const Coefficient& coefficient = of_capacity ? part.capacity : part.conductivity;
+  std::optional<double> mean = coefficient.formula.constant();
+  if (!mean) {
+    const Integrals of = integrals(coefficient, part.region);
+    mean = of.not_positive > 0 ? 0 : of.measure / of.reciprocal;
+  }
+  if (*mean > 0) return *mean;
+  if (!of_capacity && !part.tensor.empty())
+    options_.reject(coefficient.key, "the tensor is not positive definite everywhere, as a conductivity must be");
+  reject(coefficient,
+         std::string("is not positive everywhere, as a ") + (of_capacity ? "capacity" : "conductivity") + " must be" +
+             (problem_.uses_u(coefficient.formula) ? ". That is at the present u, whose start -initial gives" : ""));
+}
+
+void Coefficients::refuse_if_lacking(const Part& part, std::int64_t cells, const std::string& name) const {
+  if (!part.region.group.empty()) {
+    options_.reject(part.key, "'" + part.region.group + "' has no " + name +
+                                  ", though other materials do. Give it one, or give -" + name +
+                                  " for all that lack their own.");
+  }
   // A group that no material touches was likely forgotten, but the rest of a body with an inclusion has no name to
   // list.
-  if (part.lacks_conductivity && part.region.group.empty() && !sinter::is_background(space_, part.region)) {
-    options_.reject(part.key, "no material covers " + std::to_string(cells) + " of the " +
-                                  std::to_string(space_.cells()) +
-                                  " cells. List their groups too, or give -conductivity for them.");
-  }
-  if (part.lacks_conductivity && !part.region.group.empty()) {
-    options_.reject(part.key, "'" + part.region.group +
-                                  "' has no conductivity, though other materials do. Give it one, " +
-                                  "or give -conductivity for all that lack their own.");
-  }
-  std::optional<double> mean = part.conductivity.formula.constant();
-  if (!mean) {
-    const Integrals of_k = integrals(part.conductivity, part.region);
-    mean = of_k.not_positive > 0 ? 0 : of_k.measure / of_k.reciprocal;
-  }
-  if (!(*mean > 0)) reject(part.conductivity, not_positive);
-  conductivity_ = std::min(conductivity_, *mean);
+  if (sinter::is_background(space_, part.region)) return;
+  options_.reject(part.key, "no material covers " + std::to_string(cells) + " of the " +
+                                std::to_string(space_.cells()) + " cells. List their groups too, or give -" + name +
+                                " for them.");
+}
+
+void Coefficients::add_cells(const Part& part) {
+  const std::int64_t cells = survey(part).size;
+  if (cells == 0 && !part.conductivity.formula.constant()) return;
+  const double mean = positive_mean(part, false);
+  if (cells == 0) return;
+  if (part.lacks_conductivity) refuse_if_lacking(part, cells, "conductivity");
+  if (part.lacks_capacity) refuse_if_lacking(part, cells, "capacity");
+  positive_mean(part, true);
+  conductivity_ = std::min(conductivity_, mean);
   parts_.push_back(part);
 }
 
-void Coefficients::add_faces(Part part) {
-  sinter::Survey faces;
-  try {
-    faces = sinter::survey(space_, part.region);
-  } catch (const sinter::Error& error) {
-    options_.reject(part.key, error.what());
+void Coefficients::check_varying() const {
+  for (const Part& part : parts_) {
+    for (const bool of_capacity : {false, true}) {
+      const sinter::Formula& formula = (of_capacity ? part.capacity : part.conductivity).formula;
+      if (problem_.uses_u(formula) || formula.uses(sinter::Coefficient::Scalar::time)) positive_mean(part, of_capacity);
+    }
   }
+}
+
+void Coefficients::add_faces(Part part) {
+  const sinter::Survey faces = survey(part);
   if (faces.free[0] == 0 && !(is_zero(part.reaction) && is_zero(part.source))) {
     options_.reject(part.key, "the condition on '" + part.region.group + "' cannot act: " +
                                   (faces.size == 0 ? "that group has no faces." : "u is prescribed on all its faces."));
@@ -86,7 +107,7 @@ void Coefficients::check_supports() const {
                                         "' cannot act, since later groups cover that one. List it after them.");
   }
   // Only a file can have several bodies. On one that is loose the solver would just stall.
-  if (!options_.has("dm_plex_filename")) return;
+  if (!options_.has("dm_plex_filename") || problem_.is_transient() || problem_.nonlinear) return;
   std::vector<sinter::Region> anchors;
   for (const Part& part : parts_) {
     if (!is_zero(part.reaction)) anchors.push_back(part.region);
@@ -115,12 +136,14 @@ std::vector<int> Coefficients::penalties() const {
 double Coefficients::absorption() const {
   double sum = 0;
   for (const Part& part : parts_) {
-    if (!is_zero(part.reaction)) sum += integrals(part.reaction, part.region).magnitude;
+    if (!is_zero(part.reaction)) sum += integrals(part.reaction, part.region, true).magnitude;
   }
   return sum;
 }
 
-double Coefficients::conductance() const { return conductivity_ * std::pow(length_, dim_ - 2); }
+double Coefficients::conductance() const {
+  return conductivity_ * std::pow(length_, problem_.axisymmetric ? 1 : dim_ - 2);
+}
 
 void Coefficients::name_formula_at_fault() const {
   for (const Part& part : parts_) {
@@ -140,7 +163,8 @@ void Coefficients::check_that_sources_cancel(const sinter::Context& context, dou
     std::vector<sinter::Piece> sources;
     for (const Part& part : parts_) {
       if (!is_zero(part.source))
-        sources.push_back({{sinter::physics::CoefficientChecks{}, {part.source.formula}}, part.region});
+        sources.push_back(
+            {{sinter::physics::CoefficientChecks{}, {problem_.weighted(part.source.formula)}}, part.region});
     }
     net = sinter::integrate(linear, sources, nullptr, points - 2)[2];
     low = std::min(low, net);
@@ -154,9 +178,12 @@ void Coefficients::check_that_sources_cancel(const sinter::Context& context, dou
   throw sinter::Error(message.str());
 }
 
-Coefficients::Integrals Coefficients::integrals(const Coefficient& coefficient, const sinter::Region& region) const {
+Coefficients::Integrals Coefficients::integrals(const Coefficient& coefficient, const sinter::Region& region,
+                                                bool weighted) const {
+  const sinter::Coefficient values =
+      weighted ? problem_.weighted(coefficient.formula) : problem_.at_points(coefficient.formula);
   const std::vector<double> sums =
-      sinter::integrate(space_, {sinter::physics::CoefficientChecks{}, {coefficient.formula}}, nullptr, region);
+      sinter::integrate(space_, {sinter::physics::CoefficientChecks{}, {values}}, u_, region);
   if (!std::isfinite(sums[0])) reject(coefficient, "is NaN or infinite in the mesh");
   return {sums[0], sums[1], sums[2], sums[3], sums[4]};
 }

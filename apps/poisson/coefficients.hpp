@@ -9,9 +9,10 @@ namespace poisson {
 
 class Coefficients {
  public:
-  /// Throws an Error that names the option if the problem has no meaning on this space. Collective, as all members are.
+  /// Throws an Error that names the option if the problem has no meaning on this space. Coefficients that have u are
+  /// taken at the state `u`, which must outlive this. Collective, as all members are.
   Coefficients(const sinter::Options& options, const Problem& problem, const sinter::Space& space,
-               const sinter::Mesh& mesh);
+               const sinter::Mesh& mesh, Vec u);
 
   /// The problem's parts that have cells, and then its faces, without those where u is prescribed.
   [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
@@ -22,6 +23,8 @@ class Coefficients {
   /// About the least flux that a unit difference of u drives across the body.
   [[nodiscard]] double conductance() const;
 
+  /// Throws unless the conductivities and capacities that have u or t are positive at the present state.
+  void check_varying() const;
   /// For a load that is not finite.
   [[noreturn]] void name_formula_at_fault() const;
   /// For a problem that nothing holds: throws unless the sources and fluxes cancel. `net` and `magnitude` are the sums
@@ -35,7 +38,12 @@ class Coefficients {
   struct Integrals {
     double magnitude, not_positive, value, reciprocal, measure;
   };
-  [[nodiscard]] Integrals integrals(const Coefficient& coefficient, const sinter::Region& region) const;
+  [[nodiscard]] Integrals integrals(const Coefficient& coefficient, const sinter::Region& region,
+                                    bool weighted = false) const;
+  /// Throws unless it is positive. Returns its harmonic mean.
+  double positive_mean(const Part& part, bool of_capacity) const;
+  [[nodiscard]] sinter::Survey survey(const Part& part) const;
+  void refuse_if_lacking(const Part& part, std::int64_t cells, const std::string& name) const;
   void add_cells(const Part& part);
   void add_faces(Part part);
   void check_supports() const;
@@ -44,6 +52,7 @@ class Coefficients {
   const Problem& problem_;
   const sinter::Space& space_;
   const sinter::Mesh& mesh_;
+  Vec u_;
   std::vector<Part> parts_;
   int dim_;
   /// The longest side of the mesh's box, and the least harmonic mean of k in a part.

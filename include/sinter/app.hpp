@@ -73,8 +73,11 @@ class Options {
   [[nodiscard]] Formula formula(std::string_view key, std::string_view help,
                                 const std::optional<Formula>& fallback = {},
                                 const std::vector<std::string>& variables = {"x", "y", "z", "t"}) const;
-  /// A formula in x, y, z and t for each entry of a vector. Empty if the key is absent.
-  [[nodiscard]] std::vector<Formula> formulas(std::string_view key, std::string_view help) const;
+  /// A formula for each entry of a vector. Empty if the key is absent. If `one_will_do`, `0,5` could have a decimal
+  /// comma, and is refused.
+  [[nodiscard]] std::vector<Formula> formulas(std::string_view key, std::string_view help,
+                                              const std::vector<std::string>& variables = {"x", "y", "z", "t"},
+                                              bool one_will_do = false) const;
   /// A file that exists. A path in an options file is relative to that file. Empty if the key is absent.
   [[nodiscard]] std::filesystem::path input_path(std::string_view key, std::string_view help) const;
   /// Likewise, a file whose folder exists and can be written. `App::begin_setup` refuses an output that is the same
@@ -94,6 +97,9 @@ class Options {
   /// Throws an Error: `where(key)`, a colon and `reason`.
   [[noreturn]] void reject(std::string_view key, std::string_view reason) const;
 
+  /// For Sinter's own layers.
+  [[nodiscard]] app::OptionsState& state() const { return *state_; }
+
  private:
   app::OptionsState* state_;
 };
@@ -108,6 +114,60 @@ std::vector<MaterialGroup> material_groups(const Options& options);
 
 /// The degree and the quadrature that -degree (or -order) and -q_extra ask for. Not collective.
 SpaceOptions space_options(const Options& options);
+
+/// A point of -probe.
+struct Probe {
+  std::string name;
+  std::vector<double> point;
+
+  /// Its coordinates in a space of so many dimensions. Throws an Error that names its option if it has other ones.
+  [[nodiscard]] std::span<const double> in(const Options& options, int dim) const;
+};
+/// Not collective.
+std::vector<Probe> probes(const Options& options);
+
+/// Throws an Error that names -plane unless a mesh can stand for a body of revolution about y. Collective.
+void check_axisymmetric(const Options& options, const Mesh& mesh);
+
+/// The fields that -field names, and the formulas that may use them.
+class InputFields {
+ public:
+  /// Reads the options, but no file yet. `own` names further variables of the app's, which follow the fields.
+  explicit InputFields(const Options& options, const std::vector<std::string>& own = {});
+
+  /// These read a key as Options does, and parse a text. They may use x, y, z, t and the fields, and with `own` the
+  /// app's variables too.
+  [[nodiscard]] Formula formula(std::string_view key, std::string_view help,
+                                const std::optional<Formula>& fallback = {}, bool own = false);
+  [[nodiscard]] std::vector<Formula> formulas(std::string_view key, std::string_view help, bool own = false,
+                                              bool one_will_do = false);
+  [[nodiscard]] Formula parse(std::string_view text) const { return Formula(text, variables_); }
+  /// The index among a formula's variables of the app's first one.
+  [[nodiscard]] int first_own() const { return static_cast<int>(variables_.size() - own_); }
+
+  /// Reads the files. Throws an Error if a field is in no formula. Collective.
+  void load(const Context& context, const Mesh& mesh);
+  /// After that, what the formulas' variables after t are, up to the app's own.
+  [[nodiscard]] const std::vector<PointValues>& values() const { return values_; }
+  /// For each field, its key, and a text that changes with its values but not with the number of ranks.
+  [[nodiscard]] std::vector<std::pair<std::string, std::string>> summaries() const;
+
+ private:
+  struct Field {
+    std::string key, array;
+    std::filesystem::path path;
+    bool used = false;
+    std::string summary;
+  };
+  [[nodiscard]] std::vector<std::string> variables(bool own) const;
+  void note(const Formula& formula);
+
+  Options options_;
+  std::vector<Field> fields_;
+  std::vector<std::string> variables_{"x", "y", "z", "t"};
+  std::size_t own_;
+  std::vector<PointValues> values_;
+};
 
 /// Results, in the order they were set. Nothing here is collective; rank 0's values are the ones shown and checked.
 class Report {
@@ -137,6 +197,10 @@ class Report {
   /// key, it must announce all that have no value yet at `App::begin_solve`, which refuses an -expect_ of another.
   /// The keys that docs/options.md gives every report are announced already.
   void announce(const Key& key, int size = 0, int columns = 0) const;
+  /// The names that -expect_ gives the numbers that have been announced, in alphabetical order.
+  [[nodiscard]] std::vector<std::string> announced() const;
+  /// The numbers of such names, with NaN for one that has no value.
+  [[nodiscard]] std::vector<double> numbers(const std::vector<std::string>& names) const;
 
  private:
   app::ReportState* state_;

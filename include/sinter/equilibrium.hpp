@@ -42,7 +42,8 @@ class Equilibrium {
 
   /// As Form::reactions, with a row for each penalty before those of the Dirichlet conditions. `u` is the result of the
   /// last solve that succeeded, if any did. The forces are then right even where its rounding strains a stiff part.
-  [[nodiscard]] std::vector<std::vector<double>> reactions(::Vec u) const;
+  /// With a `rate`, `u` is any state of a time stepper.
+  [[nodiscard]] std::vector<std::vector<double>> reactions(::Vec u, ::Vec rate = nullptr) const;
 
  private:
   Result refine(KSP ksp, ::Vec u, double tolerance, Result result);

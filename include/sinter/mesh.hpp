@@ -26,6 +26,7 @@ class Mesh {
   /// Of the cells, and of the space that they lie in.
   [[nodiscard]] int dimension() const;
   [[nodiscard]] int space_dimension() const;
+  [[nodiscard]] bool has_tetrahedra() const;
   /// The least and the greatest coordinates of the nodes, with zeros for directions that space lacks. Collective.
   [[nodiscard]] std::array<std::array<double, 3>, 2> bounds() const;
   /// The same mesh with its groups as labels, which the first call makes. The mesh owns it. Collective.
@@ -43,10 +44,10 @@ class Mesh {
 Handle<DM> mesh_from_options(MPI_Comm comm);
 Handle<DM> mesh_from_options(MPI_Comm comm, int degree, int components = 1);
 
-/// The cells or the faces of a group. A group is the name of a label, a number in "Cell Sets" or "Face Sets", or
-/// "boundary" for the whole boundary (unless a label has that name).
+/// The cells, faces, edges or points of a group. A group is the name of a label, a number in "Cell Sets" or "Face
+/// Sets", or "boundary" for the whole boundary (unless a label has that name).
 struct Region {
-  enum class Kind { cells, faces };
+  enum class Kind { cells, faces, edges, points };
 
   Kind kind = Kind::cells;
   /// Empty for all cells, or for the whole boundary.
@@ -60,6 +61,9 @@ struct Region {
   static Region cells(std::string group = {}) { return {Kind::cells, std::move(group), {}}; }
   /// The normal points out of the mesh; on a face between two cells, to either side.
   static Region faces(std::string group = {}) { return {Kind::faces, std::move(group), {}}; }
+  /// These two are for terms of a form and for `integrate`. An integral over points is the sum of their values.
+  static Region edges(std::string group) { return {Kind::edges, std::move(group), {}}; }
+  static Region points(std::string group) { return {Kind::points, std::move(group), {}}; }
 
   bool operator==(const Region&) const = default;
 };

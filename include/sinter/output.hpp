@@ -80,7 +80,11 @@ class Output {
   /// Writes the next file of a Series instead. The first call removes an older series of that name, and the file that
   /// `write` gave it. Collective.
   void write_step(const std::vector<NamedField>& fields, double time);
-  void write_step(const std::vector<NamedField>& fields, const DerivedFields& derived, double time);
+  /// The file has the `number` that is given, or else the next one.
+  void write_step(const std::vector<NamedField>& fields, const DerivedFields& derived, double time,
+                  std::optional<std::int64_t> number = {});
+  /// Before the first of those, starts the series with other options, as for a restart.
+  void start_series(const SeriesOptions& options);
 
  private:
   void write_alone(const std::vector<NamedField>& fields, const DerivedFields* derived) const;

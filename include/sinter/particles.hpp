@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <sinter/formula.hpp>
+#include <sinter/output.hpp>
 #include <sinter/space.hpp>
 #include <span>
 #include <string>
@@ -149,6 +150,8 @@ struct Checkpoint {
   std::map<std::string, Particles> particles;
   std::map<std::string, std::vector<double>> numbers;
   std::map<std::string, std::string> texts;
+  /// Global vectors of spaces on one mesh, which the caller owns. `load` overwrites them.
+  std::vector<NamedField> fields;
 
   /// Writes an HDF5 file under another name and renames it, so a failure leaves an older one as it was. Collective.
   void save(const std::filesystem::path& path) const;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <memory>
+#include <sinter/coefficient.hpp>
 #include <sinter/detail/trace.hpp>
 #include <sinter/formula.hpp>
 #include <sinter/point/record.hpp>
@@ -49,15 +50,22 @@ struct HostPotential {
 template <class P>
 concept BuiltIn = requires { typename std::enable_if_t<std::string_view(P::header).starts_with("sinter/physics/")>; };
 
-/// A physics struct in one dimension of space, compiled for the host. It has no components if it does not apply there.
+/// An argument or a result of physics, and where it starts in its flat array.
+struct PhysicsPart {
+  Role role = Role::numbers;
+  int components = 1, first = 0;
+};
+
+/// A physics struct in one dimension of space, compiled for the host. It has no arguments if it does not apply there.
 struct PhysicsInstance {
   template <class T>
   using Call = void (*)(const void* physics, const HostPotential& potential, const T* state, const T* site, T* result);
   using Traced = Dual<Trace>;
   using Record = void (*)(const void* physics, unsigned potential_terms, Recording& recording);
 
-  int components = 0;
-  int results = 0;
+  std::vector<PhysicsPart> arguments, results;
+  /// Of the flat arrays.
+  int arguments_size = 0, results_size = 0;
   Call<Dual<double>> evaluate = nullptr;
   Call<Traced> trace = nullptr;
   /// Null unless the physics has its own linearisation. Returns what that stores.
@@ -66,29 +74,54 @@ struct PhysicsInstance {
   /// These give the formulas of the call and of its own linearisation. They are null for physics that is built in.
   Record record_call = nullptr, record_tangent = nullptr;
 
-  template <class P, int dim>
-  static PhysicsInstance of() {
-    using Input = StateOf<P, Dual<double>, dim>;
+  /// How many arguments have a role.
+  [[nodiscard]] int count(Role role) const {
+    int found = 0;
+    for (const PhysicsPart& part : arguments) found += part.role == role ? 1 : 0;
+    return found;
+  }
+
+  template <class P, int dim, class... A>
+  static PhysicsInstance of(Types<A...> /*arguments*/) {
     using At = SiteWith<Dual<double>, dim, const HostPotential&>;
-    if constexpr (Callable<P, Input, At>) {
-      using Result = decltype(detail::invoke(std::declval<P>(), Input(), std::declval<At>()));
+    PhysicsInstance instance;
+    if constexpr (sizeof...(A) > 0) {
+      using Result =
+          decltype(detail::invoke(std::declval<P>(), static_cast<Dual<double>*>(nullptr), std::declval<At>()));
       const auto erased = [](const void* physics, const HostPotential& potential, const auto* state, const auto* site,
                              auto* result) {
         call(*static_cast<const P*>(physics), state, at<dim>(site, potential), result);
       };
-      PhysicsInstance instance{Flat<Input>::components, Flat<Result>::components, erased, erased};
-      if constexpr (Linearizes<P, Input, At>) instance.trace_tangent = linearized<P, dim>;
+      instance.arguments_size = list(static_cast<Fluxes<A...>*>(nullptr), instance.arguments);
+      instance.results_size = list(static_cast<Result*>(nullptr), instance.results);
+      instance.evaluate = erased;
+      instance.trace = erased;
+      if constexpr (Linearizes<P, At, A...>) instance.trace_tangent = linearized<P, dim>;
       if constexpr (!BuiltIn<P>) {
         instance.record_call = record<P, dim, false>;
-        if constexpr (Linearizes<P, Input, At>) instance.record_tangent = record<P, dim, true>;
+        if constexpr (Linearizes<P, At, A...>) instance.record_tangent = record<P, dim, true>;
       }
-      return instance;
-    } else {
-      return {};
     }
+    return instance;
+  }
+  template <class P, int dim>
+  static PhysicsInstance of() {
+    return of<P, dim>(ArgumentsOf<P, Dual<double>, dim, const HostPotential&>());
   }
 
  private:
+  /// These return the size of the flat array.
+  template <class... Parts>
+  static int list(Fluxes<Parts...>* /*type*/, std::vector<PhysicsPart>& parts) {
+    int size = 0;
+    (parts.push_back({Flat<Parts>::role, Flat<Parts>::components, std::exchange(size, size + Flat<Parts>::size)}), ...);
+    return size;
+  }
+  template <class Part>
+  static int list(Part* /*type*/, std::vector<PhysicsPart>& parts) {
+    return list(static_cast<Fluxes<Part>*>(nullptr), parts);
+  }
+
   template <int dim, class T>
   static auto at(const T* site, const HostPotential& potential) {
     return load_site<dim, T, const HostPotential&>(site, potential);
@@ -107,37 +140,41 @@ struct PhysicsInstance {
 struct PhysicsData {
   const std::type_info* type = nullptr;
   const char* header = nullptr;
-  bool symmetric = false;
+  bool symmetric = false, whole_gradient = false;
   std::shared_ptr<const void> object;
   std::size_t bytes = 0;
-  std::vector<Formula> coefficients;
+  Coefficients coefficients;
   HostPotential potential;
-  std::array<PhysicsInstance, 3> instances;
+  /// For one, two and three dimensions of space.
+  const PhysicsInstance* instances = nullptr;
 };
 
 }  // namespace detail
 
-/// A copy of a physics struct (see <sinter/point/physics.hpp>), with the formulas in x, y, z and t that it reads from
-/// `Site::coefficient`. It owns both, so the struct need not outlive it. Nothing here is collective.
+/// A copy of a physics struct (see <sinter/point/physics.hpp>), with the coefficients that it reads from its site. It
+/// owns both, so the struct need not outlive it. Nothing here is collective.
 class Physics {
  public:
   template <class P>
     requires requires { P::header; }
-  Physics(const P& physics, std::vector<Formula> coefficients = {}) {  // NOLINT(google-explicit-constructor)
+  Physics(const P& physics, Coefficients coefficients = {}) {  // NOLINT(google-explicit-constructor)
     static_assert(std::is_trivially_copyable_v<P> && alignof(P) <= alignof(double),
                   "physics is copied into a kernel's arguments, so it must be plain data");
     using detail::PhysicsInstance;
     data_.type = &typeid(P);
     data_.header = P::header;
     if constexpr (requires { P::symmetric; }) data_.symmetric = P::symmetric;
+    if constexpr (requires { P::whole_gradient; }) data_.whole_gradient = P::whole_gradient;
     data_.object = std::make_shared<const P>(physics);
     data_.bytes = sizeof(P);
     data_.coefficients = std::move(coefficients);
-    data_.instances = {PhysicsInstance::of<P, 1>(), PhysicsInstance::of<P, 2>(), PhysicsInstance::of<P, 3>()};
+    static const std::array instances{PhysicsInstance::of<P, 1>(), PhysicsInstance::of<P, 2>(),
+                                      PhysicsInstance::of<P, 3>()};
+    data_.instances = instances.data();
   }
 
   template <class P>
-  Physics(const P& physics, std::vector<Formula> coefficients, const Potential& potential)
+  Physics(const P& physics, Coefficients coefficients, const Potential& potential)
       : Physics(physics, std::move(coefficients)) {
     data_.potential = detail::HostPotential(potential);
   }

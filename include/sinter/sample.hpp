@@ -1,4 +1,4 @@
-// Functions of a field and its gradient, such as a stress, at points. These run on the host, and keep no argument.
+// Functions of a field and its gradient, such as a stress, at points. These keep no argument.
 #pragma once
 
 #include <map>
@@ -14,6 +14,8 @@ namespace sinter {
 struct Piece {
   Physics integrand;
   Region region;
+  /// As for Form::add.
+  std::vector<int> fields;
 };
 
 /// What `Output` derives from a field and writes beside it, such as the stress of a displacement. A node gets the mean
@@ -26,7 +28,7 @@ struct DerivedFields {
     int components = 1;
   };
 
-  Space space;
+  MixedSpace space;
   std::vector<Piece> pieces;
   /// A global vector of the space, which the caller owns.
   ::Vec u = nullptr;
@@ -37,16 +39,19 @@ struct DerivedFields {
 /// the point. So a point on a bond has an entry for each side. `point` is [direction]. One that is outside the mesh by
 /// up to a fiftieth of a cell counts as inside, since cells only approximate a curved boundary. `u` is a global vector,
 /// or null as for Form::residual. Collective.
-std::map<int, std::vector<double>> sample_pieces(const Space& space, const std::vector<Piece>& pieces, ::Vec u,
+std::map<int, std::vector<double>> sample_pieces(const MixedSpace& space, const std::vector<Piece>& pieces, ::Vec u,
                                                  std::span<const double> point);
 /// The results of the last of those pieces, or none if no piece has the point. Collective.
-std::vector<double> sample(const Space& space, const std::vector<Piece>& pieces, ::Vec u,
+std::vector<double> sample(const MixedSpace& space, const std::vector<Piece>& pieces, ::Vec u,
                            std::span<const double> point);
+
+/// The greatest finite value of each result at the first field's nodes, as each cell has it. Collective.
+std::vector<double> peaks(const MixedSpace& space, const std::vector<Piece>& pieces, ::Vec u);
 
 /// Overwrites fields with the results at their nodes: the mean of the finite ones over the cells around each. These
 /// fields are continuous, so results that jump between pieces belong in DerivedFields instead. Each field takes as many
 /// of the next results as it has components. Their spaces are on the same mesh, have one degree, and have no Dirichlet
 /// conditions. Collective.
-void sample(const Space& space, const std::vector<Piece>& pieces, ::Vec u, const std::vector<NamedField>& fields);
+void sample(const MixedSpace& space, const std::vector<Piece>& pieces, ::Vec u, const std::vector<NamedField>& fields);
 
 }  // namespace sinter

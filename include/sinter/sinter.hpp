@@ -2,11 +2,13 @@
 #pragma once
 
 #include <sinter/context.hpp>
+#include <sinter/data.hpp>
 #include <sinter/equilibrium.hpp>
 #include <sinter/error.hpp>
 #include <sinter/form.hpp>
 #include <sinter/formula.hpp>
 #include <sinter/handle.hpp>
+#include <sinter/input.hpp>
 #include <sinter/mesh.hpp>
 #include <sinter/output.hpp>
 #include <sinter/particles.hpp>

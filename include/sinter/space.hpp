@@ -4,8 +4,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <sinter/coefficient.hpp>
 #include <sinter/context.hpp>
-#include <sinter/formula.hpp>
 #include <sinter/handle.hpp>
 #include <sinter/mesh.hpp>
 #include <string>
@@ -15,7 +15,8 @@ namespace sinter {
 
 namespace petsc {
 class Discretization;
-}
+class Unknowns;
+}  // namespace petsc
 
 /// Prescribed values on a group of faces, edges or points. Where conditions meet, the later one holds.
 struct Dirichlet {
@@ -40,6 +41,8 @@ struct Dirichlet {
   /// Where it was written, such as a file and a line: the start of the message if the mesh lacks the group.
   std::string origin;
   bool is_roller = false;
+  /// The values of the formulas' variables after t. They are read once, when the space is made.
+  std::vector<PointValues> given;
 };
 
 struct SpaceOptions {
@@ -51,9 +54,13 @@ struct SpaceOptions {
   /// A field with a component for each direction of space is a vector, which a periodic pair rotates, unless this is
   /// set.
   bool separate_scalars = false;
+  /// Each cell has nodes of its own. The degree may then be 0, and there are no Dirichlet conditions.
+  bool discontinuous = false;
+  /// If not empty, only the nodes of these regions' cells have unknowns, and the functions are zero at all others.
+  std::vector<Region> support;
 };
 
-/// Continuous Lagrange functions on a conforming mesh of any shapes. Copies share everything.
+/// Lagrange functions on a conforming mesh of any shapes. Copies share everything.
 ///
 /// A global vector is [node][component] over the nodes that the rank owns. It lacks the nodes whose components are all
 /// prescribed. A prescribed component of another node is there, with an equation of its own: u - value = 0.
@@ -66,7 +73,7 @@ class Space {
   Space(const Context& context, DM dm, const SpaceOptions& options);
   /// Likewise, but with no DMPlex until `dm()` asks for one. Collective.
   Space(const Context& context, const Mesh& mesh, const SpaceOptions& options);
-  /// The space of a DM that has its own PetscFE: one field of continuous Lagrange functions at PETSc's default nodes.
+  /// The space of a DM that has its own PetscFE: one field of Lagrange functions at PETSc's default nodes.
   /// Its degree, components, quadrature on cells and essential conditions are the DM's, and so are its global vectors,
   /// which lack all prescribed entries. It shares in owning `dm`, whose section must not change. A form needs a
   /// term on the faces of each natural condition of the DM, or else it throws when it is used. Collective.
@@ -83,18 +90,56 @@ class Space {
 
   /// A global vector of zeros. Collective.
   [[nodiscard]] Handle<::Vec> create_vector() const;
-  /// Sets a global vector to the values of formulas at the nodes, one formula a component. Collective.
-  void interpolate(const std::vector<Formula>& formulas, ::Vec u) const;
+  /// Sets a global vector to the values of formulas at the nodes, one formula a component. They may use the values of
+  /// fields and of cells. Collective.
+  void interpolate(const Coefficients& formulas, ::Vec u) const;
+  /// The least and the greatest value at the nodes, with the Dirichlet values. Collective.
+  [[nodiscard]] std::array<double, 2> extremes(::Vec u) const;
   /// Sets t, at first 0, for the Dirichlet values and for all other formulas on this space. Collective.
   void set_time(double time) const;
 
   /// For Sinter's own layers.
   [[nodiscard]] const std::shared_ptr<petsc::Discretization>& discretization() const { return discretization_; }
 
- private:
-  Space() = default;
+  explicit Space(std::shared_ptr<petsc::Discretization> made) : discretization_(std::move(made)) {}
 
+ private:
   std::shared_ptr<petsc::Discretization> discretization_;
+};
+
+/// Several fields on one mesh, each with a space of its own. A rank's part of a global vector is its part of each
+/// field's, one after the other. Copies share everything, and every member but the first two accessors is collective.
+class MixedSpace {
+ public:
+  // NOLINTBEGIN(google-explicit-constructor): a list of spaces is a mixed space, and so is one space
+  MixedSpace(const Space& space) : MixedSpace(std::vector{space}) {}
+  MixedSpace(std::initializer_list<Space> spaces) : MixedSpace(std::vector<Space>(spaces)) {}
+  MixedSpace(const std::vector<Space>& spaces);
+  // NOLINTEND(google-explicit-constructor)
+  /// As Space::adopt, for a DM with any number of fields. The global vectors are the DM's, and those of a field are
+  /// those of its DMCreateSubDM.
+  static MixedSpace adopt(const Context& context, DM dm);
+
+  [[nodiscard]] int size() const;
+  [[nodiscard]] Space operator[](int field) const;
+
+  /// Of all fields, as Space::dofs.
+  [[nodiscard]] std::int64_t dofs() const;
+  [[nodiscard]] Handle<::Vec> create_vector() const;
+  /// A copy of one field of `u`, as a global vector of that field's space; and the way back.
+  [[nodiscard]] Handle<::Vec> part(int field, ::Vec u) const;
+  void set_part(int field, ::Vec part, ::Vec u) const;
+  /// Where that field is in a global vector, as PCFieldSplitSetIS takes it. The space owns it.
+  [[nodiscard]] IS indices(int field) const;
+  /// Sets the time of each field.
+  void set_time(double time) const;
+
+  /// For Sinter's own layers.
+  [[nodiscard]] const std::shared_ptr<petsc::Unknowns>& unknowns() const { return unknowns_; }
+  explicit MixedSpace(std::shared_ptr<petsc::Unknowns> made) : unknowns_(std::move(made)) {}
+
+ private:
+  std::shared_ptr<petsc::Unknowns> unknowns_;
 };
 
 }  // namespace sinter

@@ -30,6 +30,12 @@ bool is_background(const Space& space, const Region& region);
 /// Whether a group has faces, and not just edges or points.
 bool has_faces(const Space& space, const std::string& group);
 
+/// The faces of a group; or if it has none, its edges; or else its points.
+Region region_of(const Space& space, const std::string& group);
+
+/// For each of some regions of cells, the least number that none of the earlier ones that it touches has.
+std::vector<int> colours(const Space& space, const std::vector<Region>& regions);
+
 /// The indices of the Dirichlet conditions that hold nowhere, since later ones take all their values.
 std::vector<int> overridden_conditions(const Space& space);
 

@@ -201,13 +201,13 @@ Formula Options::formula(std::string_view key, std::string_view help, const std:
   return setting == nullptr ? absent(*state_, key, help, fallback) : to_formula(*setting, setting->value, variables);
 }
 
-std::vector<Formula> Options::formulas(std::string_view key, std::string_view help) const {
+std::vector<Formula> Options::formulas(std::string_view key, std::string_view help,
+                                       const std::vector<std::string>& variables, bool one_will_do) const {
   const Setting* setting = valued(*state_, key, "X,Y,...", help);
   if (setting == nullptr) return {};
-  app::refuse_decimal_comma(*setting);
+  app::refuse_decimal_comma(*setting, one_will_do);
   std::vector<Formula> parts;
-  for (const std::string& part : app::split(setting->value))
-    parts.push_back(to_formula(*setting, part, {"x", "y", "z", "t"}));
+  for (const std::string& part : app::split(setting->value)) parts.push_back(to_formula(*setting, part, variables));
   return parts;
 }
 

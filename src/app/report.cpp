@@ -69,6 +69,18 @@ void Report::announce(const Key& key, int size, int columns) const {
   }
 }
 
+std::vector<std::string> Report::announced() const { return {state_->announced.begin(), state_->announced.end()}; }
+
+std::vector<double> Report::numbers(const std::vector<std::string>& names) const {
+  const auto leaves = state_->leaves();
+  std::vector<double> values;
+  for (const std::string& name : names) {
+    const auto found = leaves.find(name);
+    values.push_back(found != leaves.end() && found->second->is_number() ? found->second->get<double>() : NAN);
+  }
+  return values;
+}
+
 namespace app {
 
 std::string shown(const Json& value, int digits) {

@@ -30,7 +30,8 @@ struct ReferenceCell {
 /// shapes that name the same mesh vertices in the same order get the same nodes in the same order.
 using Frame = std::array<int, 3>;
 
-/// The nodes of a Lagrange cell of degree 1 or more by entity, as indices into `lattice(shape, degree)`.
+/// The nodes of a Lagrange cell by entity, as indices into `lattice(shape, degree)`. At degree 0, each face has
+/// the one node.
 class CellNodes {
  public:
   CellNodes(Shape shape, int degree);

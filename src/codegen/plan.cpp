@@ -21,7 +21,7 @@ using Body = KernelPlan::Body;
 using Form = FunctionPlan::Form;
 
 constexpr std::size_t max_physics_bytes = 2048;
-constexpr std::size_t max_fields = 48;
+constexpr std::size_t most_fields = 48;
 
 /// Active fields first. Returns the size of the flat array.
 int lay_out(const std::vector<Field>& fields, const std::vector<int>& left_out, std::vector<int>& at) {
@@ -60,7 +60,7 @@ class Planner {
 
  private:
   [[nodiscard]] std::string obstacle() const {
-    if (op_.inputs.size() + op_.outputs.size() > max_fields) return fmt::format("it has over {} fields", max_fields);
+    if (op_.inputs.size() + op_.outputs.size() > most_fields) return fmt::format("it has over {} fields", most_fields);
     if (form_ != nullptr && form_->physics.data().bytes > max_physics_bytes) {
       return fmt::format("its physics has over {} bytes of parameters", max_physics_bytes);
     }
@@ -147,7 +147,7 @@ class Planner {
     const bool scalar = op_.outputs[0].components() == 1;
     const bool straight = is_multilinear(map) || is_affine(map) || is_linear_prism(map);
     const bool geometry = choices_.store_geometry.value_or(!straight || (!gradients && scalar && map.tensor));
-    const std::uint32_t coefficients = choices_.store_coefficients.value_or(true) ? form.varying_coefficients() : 0;
+    const std::uint32_t coefficients = choices_.store_coefficients.value_or(true) ? form.storable : 0;
     const int linearization = std::popcount(form.varying_linearization);
     if (!geometry && coefficients == 0 && linearization == 0) return start();
 
@@ -164,9 +164,15 @@ class Planner {
     const int array = add_scratch(layout.size);
 
     // The state goes to just one of the two kernels.
-    std::vector<int> not_in_setup{form.trial.value, form.trial.gradient}, not_in_apply;
-    std::vector<int>& stateless = linearization > 0 ? not_in_apply : not_in_setup;
-    stateless.insert(stateless.end(), {form.state.value, form.state.gradient});
+    std::vector<int> not_in_setup, not_in_apply;
+    const auto leave_out = [](const std::vector<spec::FormUsage::Rows>& list, std::vector<int>& fields) {
+      for (const auto& [value, gradient] : list) fields.insert(fields.end(), {value, gradient});
+    };
+    leave_out(form.trial, not_in_setup);
+    leave_out(form.state, linearization > 0 ? not_in_apply : not_in_setup);
+    for (int f = 0; f < std::ssize(form.readers); f++) {
+      if (form.readers[f] != 0 && (form.readers[f] & ~coefficients) == 0) not_in_apply.push_back(f);
+    }
 
     KernelPlan setup = start(not_in_setup);
     setup.function.form = Form::factors;
@@ -178,7 +184,7 @@ class Planner {
     setup.outputs.push_back(stored(layout, array, 0));
     finish(setup, plan_.setup, {});
 
-    const bool needs_x = form.reads_x || coefficients != form.varying_coefficients();
+    const bool needs_x = form.reads_x || (form.of_position & ~coefficients) != 0;
     if (!needs_x) not_in_apply.push_back(form.coordinates.value);
     if (geometry) not_in_apply.insert(not_in_apply.end(), {form.coordinates.gradient, form.weight});
     KernelPlan kernel = start(not_in_apply);

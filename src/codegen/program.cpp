@@ -85,6 +85,13 @@ std::string add_assembly(Struct& plan, const KernelPlan& kernel, const Assembly&
 
 }  // namespace
 
+Program write_function(const spec::Operator& op, const KernelPlan& kernel) {
+  Pools pools;
+  const FunctionText function = function_text(op, kernel, pools);
+  return {.numbers = std::move(pools.program.numbers),
+          .function = function.head + function.body + function.physics_type};
+}
+
 Program write(const spec::Operator& op, const KernelPlan& kernel) {
   Pools pools;
   pools.shared = kernel.shared;
@@ -103,6 +110,7 @@ Program write(const spec::Operator& op, const KernelPlan& kernel) {
   }
 
   Program& program = pools.program;
+  program.function = function.head + function.body + function.physics_type;
   program.source = fmt::format(
       "{}{}\nnamespace sinter::kernel {{\n\n{}\n{}{}{}"
       "using Arguments = Parameters<{}, {}, {}, {}>;\n\n"

@@ -27,11 +27,15 @@ struct Program {
   std::vector<Binding> pointers;
   std::vector<std::int64_t> integers;
   std::vector<double> numbers;
+  /// The part of the source that depends on the pointwise function.
+  std::string function;
   /// The integer that makes the kernel set its result and not add to it; -1 if it cannot.
   int sets_slot = -1;
 };
 
 Program write(const spec::Operator& op, const KernelPlan& kernel);
+/// Just the `numbers` and the `function` of that program, which takes far less time.
+Program write_function(const spec::Operator& op, const KernelPlan& kernel);
 
 /// The entry point that a kernel's binary also has if its weak form has a `recorder`. It takes a RecordingJob.
 inline constexpr const char* recorder_entry = "sinter_record";

@@ -82,5 +82,8 @@ struct FunctionText {
   std::string type, physics_type = "double";
 };
 FunctionText function_text(const spec::Operator& op, const KernelPlan& kernel, Pools& pools);
+FunctionText weak_form_text(const spec::Operator& op, const spec::WeakForm& form, const KernelPlan& kernel,
+                            Pools& pools);
+std::string include_line(const std::string& header);
 
 }  // namespace sinter::codegen

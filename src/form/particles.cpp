@@ -49,6 +49,7 @@ Vector& local_values(const Space& space, ::Vec u) {
 const particles::Expansion& particles::expansion_of(Cloud& cloud, const petsc::Discretization& space) {
   check(space.options.components == 1, "particles work with scalar spaces, not with one of {} components",
         space.options.components);
+  check(!space.options.discontinuous, "particles work with continuous spaces only");
   check(&space.context.engine() == &cloud.context.engine(), "the space and the particles have different contexts");
   if (space.mesh != cloud.shared_mesh) {
     petsc::agree(cloud.mesh.comm(), [&] {

@@ -6,108 +6,49 @@
 #include <limits>
 #include <map>
 
+#include "basis/faces.hpp"
 #include "operator/engine.hpp"
-#include "reference/reference.hpp"
 
 namespace sinter::petsc {
 namespace {
 
-using Triple = sinter::Vec<double, 3>;
-
-/// A rule on one face of the reference cell, in the cell's coordinates.
-struct FaceRule {
-  Quadrature rule;
-  /// It points out, and its length turns the weights into areas.
-  Triple normal{};
-
-  FaceRule(const ReferenceCell& cell, int face, int points) {
-    const bool tensor = is_tensor(cell.shape);
-    const std::vector<int>& cycle = cell.faces[face];
-    const auto corner = [&](std::size_t i) {
-      return generate<3>([&](int d) { return (tensor ? 2.0 : 1.0) * cell.corners[cycle[i]][d] - (tensor ? 1 : 0); });
-    };
-    const Triple origin = corner(0), s = corner(1 % cycle.size()) - origin, t = corner(cycle.size() - 1) - origin;
-    const auto add = [&](double along_s, double along_t, double weight) {
-      for (int d = 0; d < cell.dim; d++) rule.points.push_back(origin[d] + along_s * s[d] + along_t * t[d]);
-      rule.weights.push_back(weight);
-    };
-    if (cell.dim == 1) {
-      normal[0] = origin[0];
-      add(0, 0, 1);
-    } else if (cell.face_shape(face) == Shape::triangle) {
-      normal = cross(s, t);
-      const Quadrature flat = quadrature(Shape::triangle, points);
-      for (std::size_t i = 0; i < flat.weights.size(); i++)
-        add(flat.points[2 * i], flat.points[2 * i + 1], flat.weights[i]);
-    } else {
-      normal = cross(s, cell.dim == 3 ? t : Triple{0, 0, 1});
-      const Quadrature line = gauss(points), across = cell.dim == 3 ? line : Quadrature{{-1}, {2}};
-      for (std::size_t j = 0; j < across.weights.size(); j++) {
-        for (int i = 0; i < points; i++)
-          add((line.points[i] + 1) / 2, (across.points[j] + 1) / 2, line.weights[i] * across.weights[j] / 4);
-      }
-    }
-  }
-};
-
 /// Integrates the flux of a cell's physics out through one of its faces, against each of the cell's functions.
 class FaceFlux {
  public:
-  FaceFlux(const Discretization& space, int block, int face) : space_(space), block_(block) {
-    const ReferenceCell& cell = ReferenceCell::of(space.mesh->blocks[block].shape);
-    const FaceRule on(cell, face, space.options.degree + 1 + space.options.q_extra);
-    const auto table = [&](int degree) {
-      Basis basis = lagrange_at(cell.shape, degree, on.rule.points);
-      basis.rule = on.rule;
-      return basis;
-    };
-    geometry_ = std::make_shared<const Basis>(table(space.mesh->degree));
-    field_ = std::make_shared<const Basis>(table(space.options.degree));
-    // By Nanson's formula, a test function v whose "gradient" is v times the reference normal gives the integral of
-    // v flux . n over the face.
-    Basis test = *field_;
-    for (std::size_t i = 0; i < test.gradient.size(); i++)
-      test.gradient[i] = on.normal[static_cast<int>(i / test.value.size())] * test.value[i % test.value.size()];
-    std::ranges::fill(test.value, 0);
-    test_ = std::make_shared<const Basis>(std::move(test));
-  }
+  FaceFlux(const FormState& form, int field, Shape shape, int face)
+      : form_(form),
+        field_(field),
+        on_(shape, face, form.space->tables()->points()),
+        tables_([this](Shape of, int degree) {
+          Basis basis = lagrange_at(of, degree, on_.rule.points);
+          basis.rule = on_.rule;
+          return basis;
+        }) {}
 
   /// As [cell][node][component].
-  [[nodiscard]] std::vector<double> operator()(const Physics& physics, const std::vector<std::int32_t>& cells,
-                                               const double* state) const {
-    const CellBlock& block = space_.mesh->blocks[block_];
-    const auto picked = [&](const spec::Restriction& whole) {
-      spec::Restriction part{
-          .cells = std::ssize(cells), .nodes = whole.nodes, .components = whole.components, .size = whole.size};
-      for (const std::int64_t cell : cells)
-        std::copy_n(&whole.offsets[(cell - block.first) * whole.nodes], whole.nodes, std::back_inserter(part.offsets));
-      return std::make_shared<const spec::Restriction>(std::move(part));
-    };
-    const int nodes = space_.numbering.elements[block_].count(), components = space_.options.components;
-    std::vector<double> fluxes(cells.size() * nodes * components);
-    const auto apart =
-        std::make_shared<const spec::Restriction>(spec::Restriction{.kind = spec::Restriction::Kind::strided,
-                                                                    .cells = std::ssize(cells),
-                                                                    .nodes = nodes,
-                                                                    .components = components,
-                                                                    .size = std::ssize(fluxes),
-                                                                    .strides = {components, 1, nodes * components}});
-    const spec::Operator integral = spec::weak_form({.name = "flux through a face",
-                                                     .physics = physics,
-                                                     .time = space_.time(),
-                                                     .coordinates = {picked(*block.geometry), geometry_},
-                                                     .trial = {picked(*space_.numbering.restrictions[block_]), field_},
-                                                     .test = {apart, test_}});
+  [[nodiscard]] std::vector<double> operator()(const Term& term, const Batch& cells) const {
+    const SpaceOptions& options = form_.space->fields[field_]->options;
+    // By Nanson's formula, a test function v whose "gradient" is v times the reference normal gives the integral of
+    // v flux . n over the face.
+    Basis test = *tables_.basis(cells, options.degree);
+    for (std::size_t i = 0; i < test.gradient.size(); i++)
+      test.gradient[i] = on_.normal[i / test.value.size()] * test.value[i % test.value.size()];
+    std::ranges::fill(test.value, 0);
+    std::vector<double> fluxes(cells.sides.size() * test.nodes * options.components);
+    Pose posed("flux through a face", *form_.space, term, form_.locals(), cells, tables_);
+    posed.integral.test.resize(std::ranges::find(term.fields, field_) - term.fields.begin());
+    posed.integral.test.push_back(
+        {apart(cells, test.nodes, options.components, 0, std::ssize(fluxes)), std::make_shared<const Basis>(test)});
     // These cells line the edges between supports. They are too few to be worth a kernel.
-    auto* coordinates = const_cast<double*>(space_.mesh->coordinates.data());
-    if (!integral.outputs.empty()) reference::run(integral, Action::apply, {state, fluxes.data(), {coordinates}}, 1);
+    posed.add_on_host(fluxes.data());
     return fluxes;
   }
 
  private:
-  const Discretization& space_;
-  int block_;
-  std::shared_ptr<const Basis> geometry_, field_, test_;
+  const FormState& form_;
+  int field_;
+  FaceRule on_;
+  Tables tables_;
 };
 
 /// The nodes where the faces of several conditions meet, and what the ranks know of each.
@@ -131,9 +72,9 @@ class Junctions {
   }
 
   /// Adds the flux through each supported face to the junctions on it. Collective.
-  void add_fluxes(const std::vector<Term>& terms, Vector& state) {
+  void add_fluxes(const FormState& form, int field) {
     if (all_reduce(mesh_.comm(), std::ssize(parts_), MPI_MAX) == 0) return;
-    const std::vector<std::pair<const Physics*, std::vector<Side>>> regions = cell_terms(terms);
+    const std::vector<std::pair<const Term*, std::vector<Side>>> regions = cell_terms(form, field);
     std::vector<std::pair<int, int>> kinds;
     for (int block = 0; block < std::ssize(mesh_.blocks); block++) {
       for (int face = 0; face < mesh_.blocks[block].entities().faces(); face++) kinds.emplace_back(block, face);
@@ -141,17 +82,17 @@ class Junctions {
     agree(mesh_.comm(), [&] {
       for (const auto& [block, face] : kinds) {
         std::optional<FaceFlux> flux;
-        for (const auto& [physics, sides] : regions) {
-          std::vector<std::int32_t> cells;
+        for (const auto& [term, sides] : regions) {
+          std::vector<Side> cells;
           for (const Side side : sides) {
             if (mesh_.block_of(side.cell) != block) continue;
             bool touches = false;
             for_each_junction(side.cell, face, [&](PetscInt, int, int, int) { touches = true; });
-            if (touches) cells.push_back(side.cell);
+            if (touches) cells.push_back(side);
           }
           if (cells.empty()) continue;
-          if (!flux) flux.emplace(space_, block, face);
-          keep((*flux)(*physics, cells, state.read(Memory::host)), cells, face);
+          if (!flux) flux.emplace(form, field, mesh_.blocks[block].shape, face);
+          keep((*flux)(*term, Batch::of_cells(mesh_, cells)), cells, face);
         }
       }
     });
@@ -207,12 +148,15 @@ class Junctions {
       meet[point] = last[point] > 0 && -first[point] < last[point];
   }
 
-  [[nodiscard]] std::vector<std::pair<const Physics*, std::vector<Side>>> cell_terms(
-      const std::vector<Term>& terms) const {
-    std::vector<std::pair<const Physics*, std::vector<Side>>> regions;
-    for (const Term& term : terms) {
-      if (term.region.kind != Region::Kind::cells) continue;
-      std::vector<Side>& sides = regions.emplace_back(&term.physics, mesh_.sides(term.region)).second;
+  /// A term that reads data at its points has no flux on faces, so its forces are shared equally.
+  [[nodiscard]] std::vector<std::pair<const Term*, std::vector<Side>>> cell_terms(const FormState& form,
+                                                                                  int field) const {
+    std::vector<std::pair<const Term*, std::vector<Side>>> regions;
+    for (const Linearization::Entry& entry : form.linearization->entries()) {
+      const Term& term = entry.term;
+      if (term.region.kind != Region::Kind::cells || term.own_tables() || std::ranges::count(term.fields, field) == 0)
+        continue;
+      std::vector<Side>& sides = regions.emplace_back(&term, mesh_.sides(term.region)).second;
       std::erase_if(sides, [&](Side side) { return !is_near_junction(side.cell); });
     }
     return regions;
@@ -247,10 +191,10 @@ class Junctions {
     }
   }
 
-  void keep(const std::vector<double>& fluxes, const std::vector<std::int32_t>& cells, int face) {
+  void keep(const std::vector<double>& fluxes, const std::vector<Side>& cells, int face) {
     const std::size_t size = fluxes.size() / cells.size();
     for (std::size_t i = 0; i < cells.size(); i++) {
-      for_each_junction(cells[i], face, [&](PetscInt point, int entry, int of_cell, int condition) {
+      for_each_junction(cells[i].cell, face, [&](PetscInt point, int entry, int of_cell, int condition) {
         add_force(point, entry, condition, fluxes[i * size + of_cell]);
         parts_.back().is_flux = true;
       });
@@ -303,8 +247,9 @@ std::vector<std::vector<int>> holders(const Discretization& space, const std::ve
   return holder;
 }
 
-std::vector<std::vector<double>> reactions(const Discretization& space, const std::vector<Dirichlet>& conditions,
-                                           const std::vector<Term>& terms, Vector& state, Vector& forces) {
+std::vector<std::vector<double>> reactions(const FormState& form, int field, const std::vector<Dirichlet>& conditions) {
+  const Discretization& space = *form.space->fields[field];
+  Vector& forces = *form.space->out()[field];
   const Mesh& mesh = *space.mesh;
   const int components = space.options.components;
   const std::vector<std::vector<int>> holder = holders(space, conditions);
@@ -349,7 +294,7 @@ std::vector<std::vector<double>> reactions(const Discretization& space, const st
   for (std::vector<double>& sum : sums)
     MPI_Allreduce(MPI_IN_PLACE, sum.data(), components, MPI_DOUBLE, MPI_SUM, mesh.comm());
   if (junctions) {
-    junctions->add_fluxes(terms, state);
+    junctions->add_fluxes(form, field);
     junctions->share_out(sums);
   }
   return sums;

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "form/terms.hpp"
+#include "form/form_state.hpp"
 
 namespace sinter::petsc {
 
@@ -11,9 +11,8 @@ namespace sinter::petsc {
 /// Collective.
 std::vector<std::vector<int>> holders(const Discretization& space, const std::vector<Dirichlet>& conditions);
 
-/// Sums the nodal `forces` of the terms at `state`, both local vectors, as [condition][component]. A node where the
+/// Sums the nodal forces that a form's last `apply` has left for a field, as [condition][component]. A node where the
 /// faces of several conditions meet has a force from each, so it is split by the flux through those faces. Collective.
-std::vector<std::vector<double>> reactions(const Discretization& space, const std::vector<Dirichlet>& conditions,
-                                           const std::vector<Term>& terms, Vector& state, Vector& forces);
+std::vector<std::vector<double>> reactions(const FormState& form, int field, const std::vector<Dirichlet>& conditions);
 
 }  // namespace sinter::petsc

@@ -232,14 +232,14 @@ std::map<PetscInt, Body> bodies_of(const Discretization& space) {
 }  // namespace
 }  // namespace petsc
 
-std::string free_motion(const Space& space) {
+std::string free_motion(const Space& space, bool axisymmetric) {
   const petsc::Discretization& on = *space.discretization();
   const int dim = on.mesh->space_dim;
   check(on.options.components == dim, "a displacement in {} dimensions has as many components, not {}", dim,
         on.options.components);
   const std::map<PetscInt, petsc::Body> bodies = petsc::bodies_of(on);
   for (const auto& [number, body] : bodies) {
-    const std::string motions = body.free_motions(dim);
+    const std::string motions = axisymmetric ? (body.gram[1][1] > 1e-13 ? "" : "move along y") : body.free_motions(dim);
     if (motions.empty()) continue;
     if (bodies.size() == 1) return "it can " + motions;
     return body.among(bodies.size()) + " can " + motions;
@@ -251,8 +251,9 @@ std::string free_part(const Space& space, const std::vector<Region>& anchors) {
   petsc::Discretization& on = *space.discretization();
   std::vector<bool> anchored(on.numbering.size);
   for (const Region& region : anchors) {
-    for (const petsc::Patch& patch : on.patches(region)) {
-      for (const std::int32_t offset : patch.local.restriction->offsets) anchored[offset] = true;
+    for (const petsc::Batch& batch : on.domains->of(region)) {
+      const spec::Element element = on.on(batch, *on.tables);
+      for (const std::int32_t offset : element.restriction->offsets) anchored[offset] = true;
     }
   }
   const petsc::Vertices vertices(*on.mesh);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <sinter/survey.hpp>
 
@@ -86,6 +87,37 @@ bool has_faces(const Space& space, const std::string& group) {
   return mesh.group_names().has_faces(group);
 }
 
+Region region_of(const Space& space, const std::string& group) {
+  if (has_faces(space, group)) return Region::faces(group);
+  const petsc::Mesh& mesh = *space.discretization()->mesh;
+  const std::vector<petsc::Index> members = mesh.members(group, 0, mesh.dim - 1);
+  const bool has_edges =
+      std::ranges::any_of(members, [&](petsc::Index point) { return mesh.shape_of_point(point) == Shape::line; });
+  return petsc::all_reduce(mesh.comm(), has_edges ? 1 : 0, MPI_MAX) == 1 ? Region::edges(group) : Region::points(group);
+}
+
+std::vector<int> colours(const Space& space, const std::vector<Region>& regions) {
+  constexpr int most = 63;
+  const petsc::Mesh& mesh = *space.discretization()->mesh;
+  // For each point, a bit for each colour that touches it.
+  std::vector<std::int64_t> taken(mesh.points());
+  std::vector<int> found;
+  for (const Region& region : regions) {
+    std::vector<petsc::Index> vertices;
+    for (const petsc::Side side : mesh.sides(region)) {
+      const petsc::Closure closure = mesh.closure(side.cell);
+      vertices.insert(vertices.end(), closure.points, closure.points + closure.entities->first(1));
+    }
+    std::int64_t near = 0;
+    for (const petsc::Index vertex : vertices) near |= taken[vertex];
+    found.push_back(std::countr_one(static_cast<std::uint64_t>(petsc::all_reduce(mesh.comm(), near, MPI_BOR))));
+    check(found.back() < most, "a region touches {} others that all touch each other", most);
+    for (const petsc::Index vertex : vertices) taken[vertex] |= std::int64_t{1} << found.back();
+    mesh.combine(taken, MPI_BOR);
+  }
+  return found;
+}
+
 std::vector<int> overridden_conditions(const Space& space) {
   const petsc::Discretization& on = *space.discretization();
   const std::vector<Dirichlet>& conditions = on.options.dirichlet;
@@ -93,7 +125,8 @@ std::vector<int> overridden_conditions(const Space& space) {
   if (conditions.size() < 2) return {};
   for (petsc::Index point = 0; point < on.mesh->points(); point++) {
     for (int c = 0; c < on.options.components; c++) {
-      if (const int condition = on.constraints.condition(point, c); condition >= 0) holds[condition] = 1;
+      if (const int condition = on.constraints.condition(point, c); condition >= 0 && condition < std::ssize(holds))
+        holds[condition] = 1;
     }
   }
   MPI_Allreduce(MPI_IN_PLACE, holds.data(), static_cast<int>(holds.size()), MPI_INT, MPI_MAX, on.mesh->comm());

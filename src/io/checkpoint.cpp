@@ -7,8 +7,10 @@
 
 #include "io/checkpoint_file.hpp"
 #include "io/relay.hpp"
+#include "io/saved_fields.hpp"
 #include "particles/cloud.hpp"
 #include "runtime/files.hpp"
+#include "space/discretization.hpp"
 
 namespace sinter {
 namespace {
@@ -32,10 +34,18 @@ constexpr std::uintmax_t largest_image = 1 << 22;
 
 hid_t type_of(std::size_t column) { return column == Cloud::id ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE; }
 
-const Cloud& first_cloud(const Checkpoint& checkpoint) {
-  check(!checkpoint.particles.empty(), "a checkpoint needs a set of particles, if only an empty one");
+const petsc::Mesh& mesh_of(const Checkpoint& checkpoint) {
+  check(!checkpoint.particles.empty() || !checkpoint.fields.empty(),
+        "a checkpoint needs a field or a set of particles, if only an empty one");
   for (const auto& [name, set] : checkpoint.particles) particles::check_name(name);
-  return *checkpoint.particles.begin()->second.cloud();
+  return checkpoint.particles.empty() ? *checkpoint.fields[0].space.discretization()->mesh
+                                      : checkpoint.particles.begin()->second.cloud()->mesh;
+}
+
+/// Fields know their cells again by themselves. Collective.
+std::int64_t fingerprint_of(const Checkpoint& checkpoint) {
+  return checkpoint.particles.empty() ? mesh_of(checkpoint).global_cells
+                                      : checkpoint.particles.begin()->second.cloud()->tracking.fingerprint();
 }
 
 /// This rank's part of each set's columns, in order, without the reference coordinates.
@@ -70,9 +80,10 @@ std::uintmax_t most_bytes(const Checkpoint& checkpoint) {
   return bytes;
 }
 
-/// Leaves out the first `skipped` entries of the array `log`. `all` has the arrays of HostColumns.
-void write_state(hid_t file, const Checkpoint& checkpoint, std::int64_t mesh, const petsc::Relay& all,
-                 const std::string& log, std::int64_t skipped) {
+/// Leaves out the first `skipped` entries of the array `log`. `all` has the arrays of HostColumns, and then those of
+/// `rows`.
+void write_state(hid_t file, const Checkpoint& checkpoint, std::int64_t mesh, const petsc::FieldRows& rows,
+                 const petsc::Relay& all, const std::string& log, std::int64_t skipped) {
   write_table(file, "format_version", H5T_NATIVE_INT64, &format_version, 1, 1);
   write_table(file, "mesh", H5T_NATIVE_INT64, &mesh, 1, 1);
   const Id numbers(create_group(file, "numbers")), texts(create_group(file, "texts")),
@@ -98,6 +109,7 @@ void write_state(hid_t file, const Checkpoint& checkpoint, std::int64_t mesh, co
         write_table(fields, cloud.columns[c].name, type_of(c), all, array++, cloud.columns[c].width);
     }
   }
+  rows.write(file, all, array);
 }
 
 void sync_update(const std::filesystem::path& path) {
@@ -177,16 +189,19 @@ Checkpoint read_checkpoint(MPI_Comm comm, const std::filesystem::path& path,
 }  // namespace
 
 void CheckpointWriter::write(const Checkpoint& state, bool may_append) {
-  MPI_Comm comm = first_cloud(state).mesh.comm();
+  MPI_Comm comm = mesh_of(state).comm();
   const auto log = state.numbers.find(log_);
   const std::uintmax_t entries = log == state.numbers.end() ? 0 : log->second.size();
-  const std::int64_t mesh = first_cloud(state).tracking.fingerprint();
+  const std::int64_t mesh = fingerprint_of(state);
   std::optional<HostColumns> columns;
   petsc::agree(comm, [&] { columns.emplace(state); });
+  const petsc::FieldRows rows(state.fields);
+  std::ranges::copy(rows.arrays, std::back_inserter(columns->arrays));
+  const std::uintmax_t most = most_bytes(state) + rows.most_bytes();
   petsc::Relay::run(comm, columns->arrays, [&](const petsc::Relay& all) {
     const auto image_of = [&](std::uintmax_t skipped) {
       std::vector<char> image =
-          petsc::make_image([&](hid_t file) { write_state(file, state, mesh, all, log_, skipped); });
+          petsc::make_image([&](hid_t file) { write_state(file, state, mesh, rows, all, log_, skipped); });
       state_bytes_ = image.size() - (entries - skipped) * sizeof(double);
       return image;
     };
@@ -204,12 +219,12 @@ void CheckpointWriter::write(const Checkpoint& state, bool may_append) {
     }
     std::uintmax_t bytes = 0;
     const auto store = [&](const std::filesystem::path& draft) {
-      if (most_bytes(state) <= largest_image || is_other(draft)) {
+      if (most <= largest_image || is_other(draft)) {
         const std::vector<char> image = image_of(0);
         runtime::write_file(draft, {image.data(), image.size()});
         bytes = image.size();
       } else {
-        petsc::make_file(draft, most_bytes(state), [&](hid_t file) { write_state(file, state, mesh, all, log_, 0); });
+        petsc::make_file(draft, most, [&](hid_t file) { write_state(file, state, mesh, rows, all, log_, 0); });
         bytes = file_size(draft);
         state_bytes_ = bytes - entries * sizeof(double);
       }
@@ -229,16 +244,20 @@ Checkpoint peek_checkpoint(MPI_Comm comm, const std::filesystem::path& path) {
 }
 
 void Checkpoint::load(const std::filesystem::path& path) {
-  const std::int64_t mesh = first_cloud(*this).tracking.fingerprint();
+  const std::int64_t mesh = fingerprint_of(*this);
   std::map<std::string, SavedSet> saved;
-  Checkpoint notes = read_checkpoint(first_cloud(*this).mesh.comm(), path, [&](hid_t file) {
+  std::vector<std::vector<double>> values;
+  Checkpoint notes = read_checkpoint(mesh_of(*this).comm(), path, [&](hid_t file) {
     check(read_integer(file, "mesh") == mesh, "it is from another mesh");
     std::set<std::string> names;
     for (const auto& [name, set] : particles) names.insert(name);
     const std::set<std::string> found = members(file, "particles");
     check(found == names, "it has the particles {}, not {}", fmt::join(found, ", "), fmt::join(names, ", "));
     for (const auto& [name, set] : particles) saved[name] = read_set(file, name, *set.cloud());
+    for (const NamedField& field : fields) values.push_back(petsc::read_saved_field(file, field));
   });
+  for (std::size_t i = 0; i < fields.size(); i++)
+    fields[i].space.discretization()->set_global(values[i], fields[i].values);
   numbers = std::move(notes.numbers);
   texts = std::move(notes.texts);
   for (const auto& [name, one] : saved) {

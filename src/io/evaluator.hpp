@@ -1,56 +1,39 @@
-// Integrands evaluated on the host, at any points of a cell.
+// Integrands evaluated at any points of cells.
 #pragma once
 
 #include <functional>
-#include <sinter/point/tensor.hpp>
 #include <sinter/sample.hpp>
 
-#include "mesh/bounding_box.hpp"
-#include "space/discretization.hpp"
+#include "form/term.hpp"
 
 namespace sinter::petsc {
 
-/// One cell's function at a table's points: the value, then the derivative in each reference direction.
-class Jets {
- public:
-  /// `nodal` is [node][component].
-  Jets(const Basis& table, const std::vector<double>& nodal, int components);
-
-  [[nodiscard]] double operator()(int row, int point, int component) const {
-    return rows_[row][point * components_ + component];
-  }
-  /// For coordinates: the point, and the Jacobian as `with_normals` fills it up.
-  [[nodiscard]] std::pair<Triple, Square> map(int point) const;
-
- private:
-  int dim_, components_;
-  std::array<std::vector<double>, 4> rows_;
-};
-
-/// Runs the pieces' integrands on one state, which it keeps in the space's `local_in`.
+/// Runs the pieces' integrands on one state, which it keeps in the space's `in`.
 class Evaluator {
  public:
   static constexpr int no_piece = -1;
+  using Visit = std::function<void(Index cell, int point, std::span<const double> results)>;
 
   /// Collective.
-  Evaluator(Discretization& space, const std::vector<Piece>& pieces, Vec u);
+  Evaluator(Unknowns& space, const std::vector<Piece>& pieces, Vec u);
 
-  [[nodiscard]] int results() const { return results_; }
+  [[nodiscard]] int results() const { return terms_[0].results(); }
   /// For each cell, the last piece that has it, or `no_piece`.
   [[nodiscard]] const std::vector<int>& cell_pieces() const { return cell_pieces_; }
 
-  /// Calls `visit(point, results)` for each point of two tables, of the geometry and of the field, if a piece has the
-  /// cell.
-  void in_cell(std::int64_t cell, const Basis& geometry_table, const Basis& field_table,
-               const std::function<void(int, std::span<const double>)>& visit) const;
+  /// These visit only cells that a piece has. The first takes a point of the reference cell.
+  void at_point(Index cell, std::span<const double> reference, const Visit& visit) const;
+  /// At the nodes of a degree, or at its equispaced lattice.
+  void at_nodes(int degree, bool equispaced, const Visit& visit) const;
 
  private:
-  const Discretization& space_;
+  /// The cells have one piece and one shape. `made` is the last operator of such cells, or null to use the host.
+  void run(std::vector<Side> cells, const Tables& at, std::shared_ptr<Operator>* made, const Visit& visit) const;
+
+  const Unknowns& space_;
   const Mesh& mesh_;
-  const std::vector<Piece>& pieces_;
+  std::vector<Term> terms_;
   std::vector<int> cell_pieces_;
-  int results_ = 0;
-  const double* local_ = nullptr;
 };
 
 }  // namespace sinter::petsc

@@ -103,31 +103,20 @@ Grid::Field sample_field(const std::string& name, Discretization& space, const S
 }
 
 /// The means of the results at the equispaced nodes of a degree, as [place][result]. Collective.
-std::vector<double> mean_results(const Discretization& space, const Evaluator& evaluator, PieceNodes& places,
-                                 int degree) {
-  const Mesh& mesh = *space.mesh;
+std::vector<double> mean_results(const Mesh& mesh, const Evaluator& evaluator, PieceNodes& places, int degree) {
   // A row has the sums of the finite results, and then their counts.
   const std::size_t results = evaluator.results(), width = 2 * results;
   std::vector<double> rows;
   agree(mesh.comm(), [&] {
     rows.resize(places.size() * width);
-    const std::int32_t* of_cell = places.of_cells().data();
-    const auto add = [&](int node, std::span<const double> values) {
-      double* row = &rows[of_cell[node] * width];
+    evaluator.at_nodes(degree, true, [&](Index cell, int node, std::span<const double> values) {
+      double* row = &rows[places.of_cell(cell)[node] * width];
       for (std::size_t i = 0; i < results; i++) {
         if (!std::isfinite(values[i])) continue;
         row[i] += values[i];
         row[results + i]++;
       }
-    };
-    for (const CellBlock& block : mesh.blocks) {
-      const Basis geometry_table = tabulate_at_nodes(block.shape, mesh.degree, degree, true),
-                  field_table = tabulate_at_nodes(block.shape, space.options.degree, degree, true);
-      for (Index cell = block.first; cell < block.first + block.count; cell++) {
-        evaluator.in_cell(cell, geometry_table, field_table, add);
-        of_cell += field_table.cell_points();
-      }
-    }
+    });
   });
   places.sum_over_ranks(rows, static_cast<int>(width));
   for (std::size_t place = 0; place < places.size(); place++) {
@@ -143,7 +132,7 @@ std::vector<double> mean_results(const Discretization& space, const Evaluator& e
 /// `means` is [place][result].
 void add_derived_fields(const DerivedFields& derived, const std::vector<double>& means, std::size_t results,
                         const PieceNodes& places, Sampling& sampling) {
-  const int dim = derived.space.discretization()->mesh->space_dim;
+  const int dim = derived.space.unknowns()->first().mesh->space_dim;
   std::size_t first = 0;
   for (const auto& [name, components] : derived.fields) {
     check(components > 0 && first + components <= results, "the integrand has no results left for the field '{}'",
@@ -198,7 +187,7 @@ int checked_degree(const Mesh& mesh, const std::vector<NamedField>& fields, cons
   for (const NamedField& field : fields) add(field.name, *field.space.discretization());
   if (derived == nullptr) return degree;
   check(!derived->fields.empty(), "the derived fields have no names");
-  for (const DerivedFields::Field& field : derived->fields) add(field.name, *derived->space.discretization());
+  for (const DerivedFields::Field& field : derived->fields) add(field.name, derived->space.unknowns()->first());
   return degree;
 }
 
@@ -213,9 +202,12 @@ void write_fields(MPI_Comm comm, const std::filesystem::path& path, const std::v
 
   Sampling sampling;
   {
-    const Numbering numbering(mesh, Constraints(mesh, 1, {}), degree, 1);
+    // A discontinuous field needs each cell to have points of its own.
+    const bool apart = std::ranges::any_of(
+        fields, [](const NamedField& field) { return field.space.discretization()->options.discontinuous; });
+    const Numbering numbering(mesh, Constraints(mesh, SpaceOptions()), degree, 1, apart);
     std::optional<Evaluator> evaluator;
-    if (derived != nullptr) evaluator.emplace(*derived->space.discretization(), derived->pieces, derived->u);
+    if (derived != nullptr) evaluator.emplace(*derived->space.unknowns(), derived->pieces, derived->u);
     std::optional<PieceNodes> places;
     agree(comm, [&] {
       places.emplace(mesh, numbering, evaluator ? evaluator->cell_pieces() : std::vector<int>(mesh.cells()));
@@ -223,7 +215,7 @@ void write_fields(MPI_Comm comm, const std::filesystem::path& path, const std::v
     });
     sampling.grid.groups = cell_groups(mesh);
     if (derived != nullptr) {
-      const std::vector<double> means = mean_results(*derived->space.discretization(), *evaluator, *places, degree);
+      const std::vector<double> means = mean_results(mesh, *evaluator, *places, degree);
       agree(comm, [&] { add_derived_fields(*derived, means, evaluator->results(), *places, sampling); });
     }
   }
@@ -261,8 +253,15 @@ void Output::write(const std::vector<NamedField>& fields, const DerivedFields& d
 
 void Output::write_step(const std::vector<NamedField>& fields, double time) { write_next(fields, nullptr, time); }
 
-void Output::write_step(const std::vector<NamedField>& fields, const DerivedFields& derived, double time) {
+void Output::write_step(const std::vector<NamedField>& fields, const DerivedFields& derived, double time,
+                        std::optional<std::int64_t> number) {
+  steps_ = number.value_or(steps_);
   write_next(fields, &derived, time);
+}
+
+void Output::start_series(const SeriesOptions& options) {
+  petsc::remove_older_final_state(comm_, path_);
+  series_.emplace(comm_, path_, options);
 }
 
 void Output::write_alone(const std::vector<NamedField>& fields, const DerivedFields* derived) const {
@@ -271,10 +270,7 @@ void Output::write_alone(const std::vector<NamedField>& fields, const DerivedFie
 }
 
 void Output::write_next(const std::vector<NamedField>& fields, const DerivedFields* derived, double time) {
-  if (!series_) {
-    petsc::remove_older_final_state(comm_, path_);
-    series_.emplace(comm_, path_);
-  }
+  if (!series_) start_series({});
   series_->add("", steps_, time,
                [&](const std::filesystem::path& file) { petsc::write_fields(comm_, file, fields, derived); });
   steps_++;

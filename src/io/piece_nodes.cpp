@@ -37,6 +37,13 @@ PieceNodes::PieceNodes(const Mesh& mesh, const Numbering& numbering, const std::
   }
 }
 
+const std::int32_t* PieceNodes::of_cell(Index cell) const {
+  const int block = mesh_.block_of(cell);
+  std::size_t first = std::size_t{1} * (cell - mesh_.blocks[block].first) * numbering_.restrictions[block]->nodes;
+  for (int before = 0; before < block; before++) first += numbering_.restrictions[before]->offsets.size();
+  return &of_cells_[first];
+}
+
 std::int32_t PieceNodes::find_or_add(std::int32_t node, std::int32_t piece) {
   for (std::int32_t place = first_[node]; place >= 0; place = places_[place].next) {
     if (places_[place].piece == piece) return place;

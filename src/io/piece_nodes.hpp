@@ -17,6 +17,7 @@ class PieceNodes {
   [[nodiscard]] std::size_t size() const { return places_.size(); }
   /// The places of the cells' nodes, as [cell][node].
   [[nodiscard]] const std::vector<std::int32_t>& of_cells() const { return of_cells_; }
+  [[nodiscard]] const std::int32_t* of_cell(Index cell) const;
 
   /// Replaces each row of [place][width] by its sum over the ranks that have the same node in the same piece. This adds
   /// places, and rows, for pieces that touch a node of this rank only on other ranks. Collective.

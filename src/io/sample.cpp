@@ -4,16 +4,15 @@
 
 #include "io/evaluator.hpp"
 #include "mesh/locator.hpp"
-#include "mesh/sampler.hpp"
 
 namespace sinter {
 
-std::map<int, std::vector<double>> sample_pieces(const Space& space, const std::vector<Piece>& pieces, ::Vec u,
+std::map<int, std::vector<double>> sample_pieces(const MixedSpace& space, const std::vector<Piece>& pieces, ::Vec u,
                                                  std::span<const double> point) {
   // Cells only approximate a curved boundary, so a point may be outside by this share of a cell.
   constexpr double reach = 0.02;
-  petsc::Discretization& on = *space.discretization();
-  const petsc::Mesh& mesh = *on.mesh;
+  petsc::Unknowns& on = *space.unknowns();
+  const petsc::Mesh& mesh = *on.first().mesh;
   check(std::ssize(point) == mesh.space_dim, "a point has {} coordinates here, not {}", mesh.space_dim, point.size());
   const petsc::Evaluator evaluator(on, pieces, u);
   const std::vector<petsc::Location> found = petsc::Locator::of(mesh).find(point, reach);
@@ -23,13 +22,12 @@ std::map<int, std::vector<double>> sample_pieces(const Space& space, const std::
   std::vector<double> sums(pieces.size() * width);
   petsc::agree(mesh.comm(), [&] {
     for (const petsc::Location& at : found) {
-      evaluator.in_cell(at.cell, lagrange_at(mesh.shape_of(at.cell), mesh.degree, at.reference),
-                        lagrange_at(mesh.shape_of(at.cell), on.options.degree, at.reference),
-                        [&](int /*point*/, std::span<const double> values) {
-                          double* row = &sums[evaluator.cell_pieces()[at.cell] * width];
-                          for (std::size_t i = 0; i < results; i++) row[i] += values[i];
-                          row[results]++;
-                        });
+      evaluator.at_point(static_cast<petsc::Index>(at.cell), at.reference,
+                         [&](petsc::Index cell, int /*point*/, std::span<const double> values) {
+                           double* row = &sums[evaluator.cell_pieces()[cell] * width];
+                           for (std::size_t i = 0; i < results; i++) row[i] += values[i];
+                           row[results]++;
+                         });
     }
   });
   MPI_Allreduce(MPI_IN_PLACE, sums.data(), static_cast<int>(sums.size()), MPI_DOUBLE, MPI_SUM, mesh.comm());
@@ -41,16 +39,30 @@ std::map<int, std::vector<double>> sample_pieces(const Space& space, const std::
   return means;
 }
 
-std::vector<double> sample(const Space& space, const std::vector<Piece>& pieces, ::Vec u,
+std::vector<double> sample(const MixedSpace& space, const std::vector<Piece>& pieces, ::Vec u,
                            std::span<const double> point) {
   const std::map<int, std::vector<double>> sides = sample_pieces(space, pieces, u, point);
   return sides.empty() ? std::vector<double>() : sides.rbegin()->second;
 }
 
-void sample(const Space& space, const std::vector<Piece>& pieces, ::Vec u, const std::vector<NamedField>& fields) {
+std::vector<double> peaks(const MixedSpace& space, const std::vector<Piece>& pieces, ::Vec u) {
+  petsc::Unknowns& on = *space.unknowns();
+  const petsc::Evaluator evaluator(on, pieces, u);
+  std::vector<double> most(evaluator.results(), -HUGE_VAL);
+  petsc::agree(on.comm(), [&] {
+    evaluator.at_nodes(on.first().options.degree, false, [&](petsc::Index, int, std::span<const double> values) {
+      for (std::size_t i = 0; i < most.size(); i++)
+        most[i] = std::isfinite(values[i]) ? std::max(most[i], values[i]) : most[i];
+    });
+  });
+  MPI_Allreduce(MPI_IN_PLACE, most.data(), evaluator.results(), MPI_DOUBLE, MPI_MAX, on.comm());
+  return most;
+}
+
+void sample(const MixedSpace& space, const std::vector<Piece>& pieces, ::Vec u, const std::vector<NamedField>& fields) {
   if (fields.empty()) return;
-  petsc::Discretization& on = *space.discretization();
-  const petsc::Mesh& mesh = *on.mesh;
+  petsc::Unknowns& on = *space.unknowns();
+  const petsc::Mesh& mesh = *on.first().mesh;
   const petsc::Evaluator evaluator(on, pieces, u);
   const int degree = fields[0].space.discretization()->options.degree;
   std::vector<std::vector<double>> sums, counts;
@@ -65,27 +77,18 @@ void sample(const Space& space, const std::vector<Piece>& pieces, ::Vec u, const
       sums.emplace_back(target.numbering.size);
     }
     counts = sums;
-    std::vector<std::array<Basis, 2>> tables;
-    tables.reserve(mesh.blocks.size());
-    for (const petsc::CellBlock& block : mesh.blocks) {
-      tables.push_back({petsc::tabulate_at_nodes(block.shape, mesh.degree, degree),
-                        petsc::tabulate_at_nodes(block.shape, on.options.degree, degree)});
-    }
-    for (std::int64_t cell = 0; cell < mesh.cells(); cell++) {
-      const auto& [geometry_table, field_table] = tables[mesh.block_of(cell)];
-      evaluator.in_cell(cell, geometry_table, field_table, [&](int node, std::span<const double> values) {
-        auto value = values.begin();
-        for (std::size_t f = 0; f < fields.size(); f++) {
-          const petsc::Discretization& target = *fields[f].space.discretization();
-          const std::int32_t offset = target.numbering.of_cell(mesh, cell)[node];
-          for (int c = 0; c < target.options.components; c++, ++value) {
-            if (!std::isfinite(*value)) continue;
-            sums[f][offset + c] += *value;
-            counts[f][offset + c]++;
-          }
+    evaluator.at_nodes(degree, false, [&](petsc::Index cell, int node, std::span<const double> values) {
+      auto value = values.begin();
+      for (std::size_t f = 0; f < fields.size(); f++) {
+        const petsc::Discretization& target = *fields[f].space.discretization();
+        const std::int32_t offset = target.numbering.of_cell(mesh, cell)[node];
+        for (int c = 0; c < target.options.components; c++, ++value) {
+          if (!std::isfinite(*value)) continue;
+          sums[f][offset + c] += *value;
+          counts[f][offset + c]++;
         }
-      });
-    }
+      }
+    });
   });
   for (std::size_t f = 0; f < fields.size(); f++) {
     petsc::Discretization& target = *fields[f].space.discretization();

@@ -99,15 +99,13 @@ bool has_point_blocks(CeedOperator op, const VectorLayout& layout) {
 
 class CeedShell : public Shell {
  public:
-  /// With `derived`, the operator goes from the rows to the columns, and only its transpose is run.
   CeedShell(DM dm, CeedOperator op, const std::shared_ptr<const VectorLayout>& rows,
-            const std::shared_ptr<const VectorLayout>& columns, bool derived)
+            const std::shared_ptr<const VectorLayout>& columns)
       : Shell(op->ceed->context, rows, columns), dm_(share(dm)), op_(op), rows_(rows), square_(rows == columns) {
     agree(rows->comm, [&] {
       op->check_ready();
       for (const bool output : {false, true}) {
-        const CeedSize size = op->active_size(output),
-                       local = std::ssize((output != derived ? rows : columns)->halo_indices);
+        const CeedSize size = op->active_size(output), local = std::ssize((output ? rows : columns)->halo_indices);
         check(size == local || (op->is_composite() && op->parts.empty()),
               "the operator's active {} has {} entries, and the DM's local vector has {}", output ? "output" : "input",
               size, local);
@@ -115,13 +113,10 @@ class CeedShell : public Shell {
     });
   }
 
-  void set_transpose(std::unique_ptr<CeedShell> shell, Action action) {
-    transpose_ = std::move(shell);
-    transpose_action_ = action;
-  }
+  void set_transpose(std::unique_ptr<CeedShell> shell) { transpose_ = std::move(shell); }
 
   void run(Action action, Vec x, Vec y) override {
-    if (action == Action::transpose && transpose_) return transpose_->run(transpose_action_, x, y);
+    if (action == Action::transpose && transpose_) return transpose_->run(Action::apply, x, y);
     check(square_ || action != Action::diagonal, "a matrix between two DMs has no diagonal");
     Shell::run(action, x, y);
   }
@@ -173,7 +168,6 @@ class CeedShell : public Shell {
   bool square_;
   std::vector<std::shared_ptr<Operator>> parts_;
   std::unique_ptr<CeedShell> transpose_;
-  Action transpose_action_ = Action::transpose;
   Handle<Mat> whole_;
 };
 
@@ -193,12 +187,9 @@ PetscErrorCode MatCreateCeed(DM dm_x, DM dm_y, CeedOperator op_mult, CeedOperato
     sinter::check(dm_x != nullptr && op_mult != nullptr, "MatCreateCeed needs a DM and an operator");
     if (dm_y == nullptr) dm_y = dm_x;
     const auto columns = layout_of(dm_x), rows = dm_y == dm_x ? columns : layout_of(dm_y);
-    auto shell = std::make_shared<CeedShell>(dm_y, op_mult, rows, columns, false);
-    if (const bool derived = op_mult_transpose == nullptr; !derived || rows != columns) {
-      shell->set_transpose(
-          std::make_unique<CeedShell>(dm_x, derived ? op_mult : op_mult_transpose, columns, rows, derived),
-          derived ? sinter::Action::transpose : sinter::Action::apply);
-    }
+    auto shell = std::make_shared<CeedShell>(dm_y, op_mult, rows, columns);
+    if (op_mult_transpose != nullptr)
+      shell->set_transpose(std::make_unique<CeedShell>(dm_x, op_mult_transpose, columns, rows));
     sinter::Handle<Mat> matrix = Shell::create_matrix(shell);
     shell->touch(matrix);
     *mat = matrix.release();

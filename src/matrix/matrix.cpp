@@ -1,5 +1,6 @@
 // A Shell as PETSc's MatShell.
 #include "matrix/shell.hpp"
+#include "petsc/compat/factorization.hpp"
 #include "petsc/compat/private.hpp"
 #include "petsc/plugin_types.hpp"
 
@@ -78,6 +79,7 @@ PetscErrorCode zero_entries(Mat matrix) {
 struct {
   decltype(_MatOps::duplicate) duplicate;
   decltype(_MatOps::axpy) axpy;
+  decltype(_MatOps::zerorows) zero_rows;
 } inherited;
 
 PetscErrorCode duplicate(Mat matrix, MatDuplicateOption values, Mat* result) {
@@ -104,7 +106,46 @@ PetscErrorCode axpy(Mat y, PetscScalar a, Mat x, MatStructure structure) {
   });
 }
 
+/// ARKIMEX zeroes the rows of the algebraic equations. Where there are none, the shell stays as it was.
+PetscErrorCode zero_rows(Mat matrix, PetscInt count, const PetscInt* rows, PetscScalar diagonal, Vec x, Vec b) {
+  return guard([&] {
+    if (all_reduce(comm_of(matrix), count, MPI_MAX) > 0) call(inherited.zero_rows(matrix, count, rows, diagonal, x, b));
+  });
+}
+
+/// A block of whole fields is a shell of its own. Any other multiplies by the whole matrix.
+PetscErrorCode create_submatrix(Mat matrix, IS rows, IS columns, MatReuse reuse, Mat* result) {
+  return guard([&] {
+    const Layers layers(matrix);
+    const bool is_plain = layers.is_scalar() && layers.shift == 0;
+    if (reuse == MAT_INITIAL_MATRIX) {
+      const std::shared_ptr<Shell> block = is_plain ? shell_of(matrix).block(rows, columns) : nullptr;
+      if (!block) return call(MatCreateSubMatrixVirtual(matrix, rows, columns, result));
+      *result = Shell::create_matrix(block).release();
+    }
+    if (Shell::of(*result) == nullptr) return call(MatSubMatrixVirtualUpdate(*result, matrix, rows, columns));
+    check(is_plain, "the blocks of a matrix-free operator follow MatScale, but no other change to it");
+    set_layers(*result, layers.scale, 0);
+  });
+}
+
 }  // namespace
+
+void copy_entries(Mat shell, Mat sparse) {
+  // A direct solver gives the answer from this matrix, so it may differ from the shell by little more than rounding.
+  constexpr double raise = 1e-13;
+  shell_of(shell).assemble(sparse);
+  apply_layers(shell, sparse);
+  MatNullSpace modes = nullptr, own = nullptr;
+  call(MatGetNearNullSpace(shell, &modes));
+  call(MatGetNearNullSpace(sparse, &own));
+  if (modes != nullptr) call(MatSetNearNullSpace(sparse, modes));
+  if (modes == nullptr && own == nullptr) call(MatSetNearNullSpace(sparse, shell_of(shell).near_null_space()));
+  call(MatGetNullSpace(shell, &modes));
+  if (modes == nullptr) return;
+  call(MatSetNullSpace(sparse, modes));
+  raise_diagonal(sparse, raise);
+}
 
 Layers::Layers(Mat shell) {
   Mat added = nullptr;
@@ -131,7 +172,9 @@ Handle<Mat> Shell::create_matrix(std::shared_ptr<Shell> shell) {
   set_operation(matrix, MATOP_CONVERT, convert);
   set_operation(matrix, MATOP_ZERO_ENTRIES, zero_entries);
   _MatOps& operations = *static_cast<Mat>(matrix)->ops;
-  inherited = {std::exchange(operations.duplicate, duplicate), std::exchange(operations.axpy, axpy)};
+  inherited = {std::exchange(operations.duplicate, duplicate), std::exchange(operations.axpy, axpy),
+               std::exchange(operations.zerorows, zero_rows)};
+  operations.createsubmatrix = create_submatrix;
   keep_alive(object(matrix), shell_key, std::move(shell));
   return matrix;
 }

@@ -4,6 +4,7 @@
 
 #include "matrix/products.hpp"
 #include "matrix/sparsity.hpp"
+#include "operator/algebra.hpp"
 #include "operator/engine.hpp"
 #include "petsc/device.hpp"
 
@@ -54,21 +55,25 @@ void on_stretch(Vector& whole, std::int64_t first, std::int64_t count, const Wor
 
 }  // namespace
 
+Shell::Ends::Ends(const Context& context, std::shared_ptr<const VectorLayout> of)
+    : layout(std::move(of)),
+      in(context, layout->size),
+      out(context, layout->size),
+      halo_in(context, std::ssize(layout->halo_indices)),
+      halo_out(context, halo_in.size()) {
+  agree(layout->comm, [&] { halo_in.zero(); });
+}
+
 Shell::Shell(const Context& context, std::shared_ptr<const VectorLayout> layout,
              std::shared_ptr<const VectorLayout> columns)
     : context_(context),
       layout_(std::move(layout)),
       columns_(columns ? std::move(columns) : layout_),
-      x_(context, columns_->size),
-      y_(context, layout_->size),
-      halo_x_(context, std::ssize(columns_->halo_indices)),
-      halo_y_(context, std::ssize(layout_->halo_indices)),
-      prescribed_(context, std::ssize(layout_->prescribed_indices)) {
+      row_ends_(std::make_shared<Ends>(context, layout_)),
+      column_ends_(columns_ == layout_ ? row_ends_ : std::make_shared<Ends>(context, columns_)),
+      prescribed_(context, columns_ == layout_ ? std::ssize(layout_->prescribed_indices) : 0) {
   if (context.on_device()) clear_memory_of_products();
-  agree(layout_->comm, [&] {
-    halo_x_.zero();
-    prescribed_.zero();
-  });
+  agree(layout_->comm, [&] { prescribed_.zero(); });
 }
 
 void Shell::set_operators(Composite inner, Composite outer, bool symmetric) {
@@ -88,10 +93,11 @@ void Shell::touch(Mat matrix) const {
   call(MatAssemblyBegin(matrix, MAT_FINAL_ASSEMBLY));
   call(MatAssemblyEnd(matrix, MAT_FINAL_ASSEMBLY));
   // Assembly forgot the flag, and physics that does not claim symmetry may still have it.
-  if (symmetric_) call(MatSetOption(matrix, MAT_SYMMETRIC, PETSC_TRUE));
+  if (is_symmetric()) call(MatSetOption(matrix, MAT_SYMMETRIC, PETSC_TRUE));
 }
 
 void Shell::prepare(Action action) {
+  catch_up();
   bool& prepared = prepared_[static_cast<std::size_t>(action)];
   if (prepared) return;
   check_operators();
@@ -111,8 +117,11 @@ double Shell::flops(Action action) {
 }
 
 void Shell::run(Action action, Vec x, Vec y) {
-  if (action == Action::transpose && symmetric_) action = Action::apply;
-  const NodeRotation* rotation = layout_->halo_rotation.get();
+  if (action == Action::transpose && is_symmetric()) action = Action::apply;
+  Ends &from = action == Action::transpose ? *row_ends_ : *column_ends_,
+       &to = action == Action::transpose ? *column_ends_ : *row_ends_;
+  const Scatter none, &prescribed = columns_ == layout_ ? layout_->prescribed : none;
+  const NodeRotation* rotation = to.layout->halo_rotation.get();
   prepare(action);
   if (rotation != nullptr && x == nullptr) prepare(Action::block_diagonal);
   const Event event(x != nullptr ? Event::Kind::mult : Event::Kind::diagonal);
@@ -121,40 +130,44 @@ void Shell::run(Action action, Vec x, Vec y) {
     layout_->check_mesh();
     refresh(action);
   });
-  Access out(y_, y, Access::Mode::overwrite, failure);
+  Access out(to.out, y, Access::Mode::overwrite, failure);
   std::optional<Access> in;
   Vector *own_x = nullptr, *halo_x = nullptr;
   // Half of the inner cells hide the messages that fill the halo, and the rest those that return its sums.
-  const bool split = !layout_->halo.empty() && size_of(layout_->comm) > 1 &&
+  const bool split = !to.layout->halo.empty() && size_of(layout_->comm) > 1 &&
                      context_.on_device() == (out.place().memory == Memory::device);
   const auto start = [&] {
-    if (!split) return inner_.overwrite(action, own_x, &y_);
-    y_.zero();
-    inner_.run(action, own_x, &y_, Cells::first_half);
+    if (!split) return inner_.overwrite(action, own_x, &to.out);
+    to.out.zero();
+    inner_.run(action, own_x, &to.out, Cells::first_half);
   };
   if (x != nullptr) {
-    in.emplace(x_, x, Access::Mode::read, failure);
-    own_x = &x_;
-    halo_x = &halo_x_;
-    columns_->fill_halo(in->place(), x_, halo_x_, failure, start);
-    layout_->prescribed.pull(in->place(), x_, prescribed_, MPI_REPLACE, failure);
+    in.emplace(from.in, x, Access::Mode::read, failure);
+    own_x = &from.in;
+    halo_x = from.layout->needs_no_halo ? own_x : &from.halo_in;
+    from.layout->fill_halo(in->place(), from.in, from.halo_in, failure, start);
+    prescribed.pull(in->place(), from.in, prescribed_, MPI_REPLACE, failure);
   } else {
     failure.attempt([&] {
       start();
       if (prescribed_.size() > 0) std::fill_n(prescribed_.write(Memory::host), prescribed_.size(), 1.0);
     });
   }
-  if (!layout_->halo.empty()) {
+  failure.attempt([&] {
+    if (prescribed_.size() > 0 && prescribed_diagonal() != 1) algebra::scale(prescribed_, prescribed_diagonal());
+    if (to.layout->needs_no_halo) outer_.run(action, halo_x, &to.out);
+  });
+  if (!to.layout->halo.empty()) {
     failure.attempt([&] {
       if (rotation != nullptr && x == nullptr) return find_rotated_diagonal();
-      outer_.overwrite(action, halo_x, &halo_y_);
-      if (rotation != nullptr) rotation->apply_transpose(halo_y_);
+      outer_.overwrite(action, halo_x, &to.halo_out);
+      if (rotation != nullptr) rotation->apply_transpose(to.halo_out);
     });
-    layout_->halo.push(out.place(), halo_y_, y_, MPI_SUM, failure, [&] {
-      if (split) inner_.run(action, own_x, &y_, Cells::second_half);
+    to.layout->halo.push(out.place(), to.halo_out, to.out, MPI_SUM, failure, [&] {
+      if (split) inner_.run(action, own_x, &to.out, Cells::second_half);
     });
   }
-  layout_->prescribed.push(out.place(), prescribed_, y_, MPI_REPLACE, failure);
+  prescribed.push(out.place(), prescribed_, to.out, MPI_REPLACE, failure);
   out.close(failure);
   if (in) in->close(failure);
   failure.attempt([&] { Event::count(context_, flops(action)); });
@@ -164,12 +177,13 @@ void Shell::run(Action action, Vec x, Vec y) {
 
 void Shell::find_rotated_diagonal() {
   const std::int64_t components = layout_->components;
-  if (halo_y_.size() == 0) return;
-  Vector blocks(context_, halo_y_.size() * components);
+  Vector& halo = row_ends_->halo_out;
+  if (halo.size() == 0) return;
+  Vector blocks(context_, halo.size() * components);
   outer_.overwrite(Action::block_diagonal, nullptr, &blocks);
-  double *entries = blocks.update(Memory::host), *diagonal = halo_y_.write(Memory::host);
+  double *entries = blocks.update(Memory::host), *diagonal = halo.write(Memory::host);
   layout_->halo_rotation->transform_blocks(entries);
-  for (std::int64_t i = 0; i < halo_y_.size(); i++) diagonal[i] = entries[i * components + i % components];
+  for (std::int64_t i = 0; i < halo.size(); i++) diagonal[i] = entries[i * components + i % components];
 }
 
 Handle<Mat> Shell::create_sparse(MatType type) const {
@@ -198,8 +212,8 @@ void Shell::set_values(Mat sparse, std::int64_t count, const std::function<void(
     values.zero();
     fill(values);
     if (prescribed_.size() > 0) {
-      const std::vector<double> ones(prescribed_.size(), 1.0);
-      context_.engine().device().copy(values.update(Memory::device) + count, ones.data(), prescribed_.bytes(),
+      const std::vector<double> diagonal(prescribed_.size(), prescribed_diagonal());
+      context_.engine().device().copy(values.update(Memory::device) + count, diagonal.data(), prescribed_.bytes(),
                                       runtime::Copy::to_device);
     }
     if (entries != nullptr) {
@@ -211,10 +225,11 @@ void Shell::set_values(Mat sparse, std::int64_t count, const std::function<void(
   failure.raise(layout_->comm);
   call(MatSetValuesCOO(sparse, array, INSERT_VALUES));
   context_.engine().device().synchronize();
-  if (symmetric_) call(MatSetOption(sparse, MAT_SYMMETRIC, PETSC_TRUE));
+  if (is_symmetric()) call(MatSetOption(sparse, MAT_SYMMETRIC, PETSC_TRUE));
 }
 
 void Shell::preallocate(Mat sparse) {
+  catch_up();
   PetscObjectId id = 0;
   call(PetscObjectGetId(object(sparse), &id));
   if (all_reduce(layout_->comm, patterned_.contains(id) ? 1 : 0, MPI_MIN) == 1) return;
@@ -239,7 +254,9 @@ void Shell::assemble(Mat sparse) {
         on_stretch(values, inner_.coo_size(), outer_.coo_size(), [&](Vector& part) {
           outer_.run(Action::coo, nullptr, &part);
           if (layout_->halo_rotation)
-            layout_->halo_rotation->transform_cell_matrices(outer_, part.update(Memory::host));
+            layout_->halo_rotation->transform_cell_matrices(outer_, false, part.update(Memory::host));
+          if (columns_->halo_rotation)
+            columns_->halo_rotation->transform_cell_matrices(outer_, true, part.update(Memory::host));
         });
       },
       &entries_.value());
@@ -248,7 +265,8 @@ void Shell::assemble(Mat sparse) {
 
 Handle<Mat> Shell::block_diagonal() {
   const int components = layout_->components;
-  const std::int64_t inner_count = x_.size() * components, outer_count = halo_x_.size() * components;
+  const std::int64_t own = layout_->size, halo = std::ssize(layout_->halo_indices);
+  const std::int64_t inner_count = own * components, outer_count = halo * components;
   // The operators may have more components than the layout has in a block.
   const Action action = components == 1 ? Action::diagonal : Action::block_diagonal;
   prepare(action);
@@ -256,7 +274,7 @@ Handle<Mat> Shell::block_diagonal() {
   if (blocks_ == nullptr) {
     Pattern pattern(*layout_, inner_count + outer_count);
     for (const bool in_halo : {false, true}) {
-      const spec::Restriction nodes{.components = components, .size = in_halo ? halo_x_.size() : x_.size()};
+      const spec::Restriction nodes{.components = components, .size = in_halo ? halo : own};
       for (std::int64_t offset = 0; offset < nodes.size; offset += components) {
         for (int entry = 0; entry < components * components; entry++) {
           const int row = entry / components, column = entry % components;

@@ -16,7 +16,7 @@ namespace sinter::petsc {
 /// What a MatShell does, for any linear operators on a VectorLayout. All is collective.
 class Shell {
  public:
-  /// A rectangular matrix has other `columns`, no prescribed entries and no diagonals.
+  /// A matrix with other `columns` has no diagonals, and its prescribed rows and columns are zero.
   Shell(const Context& context, std::shared_ptr<const VectorLayout> layout,
         std::shared_ptr<const VectorLayout> columns = nullptr);
   Shell(const Shell&) = delete;
@@ -47,18 +47,35 @@ class Shell {
   /// The blocks that join the components of each node.
   virtual Handle<Mat> block_diagonal();
 
-  /// Throws on all ranks if the operators lack a part of the problem. It is called before they are compiled.
-  std::function<void()> check_operators = [] {};
+  /// The shell of some rows and columns, or null if it has none for those.
+  virtual std::shared_ptr<Shell> block(IS /*rows*/, IS /*columns*/) { return nullptr; }
+  /// What algebraic multigrid should keep on its coarse levels, or null.
+  [[nodiscard]] virtual Handle<MatNullSpace> near_null_space() const { return {}; }
 
  protected:
+  /// Is called before each use of the operators, and may call `set_operators`.
+  virtual void catch_up() {}
+  /// Throws on all ranks if the operators lack a part of the problem. It is called before they are compiled.
+  virtual void check_operators() const {}
+  [[nodiscard]] virtual bool is_symmetric() const { return symmetric_; }
+  /// The entry of a prescribed row.
+  [[nodiscard]] virtual double prescribed_diagonal() const { return 1; }
   /// Is called before each use of the operators, which it may replace. It must not communicate.
   virtual void refresh(Action /*action*/) {}
   /// As `set_operators`, for one rank alone, which compiles what it needs by itself.
   void replace_operators(Composite inner, Composite outer);
 
  private:
-  /// Sets `halo_y_` to the outer cells' diagonal along the nodes' own axes. It lacks what a cell adds by joining a node
-  /// to its own rotated image.
+  /// The rows or the columns, with the vectors that kernels read from and add into.
+  struct Ends {
+    Ends(const Context& context, std::shared_ptr<const VectorLayout> of);
+
+    std::shared_ptr<const VectorLayout> layout;
+    Vector in, out, halo_in, halo_out;
+  };
+
+  /// Sets the rows' `halo_out` to the outer cells' diagonal along the nodes' own axes. It lacks what a cell adds by
+  /// joining a node to its own rotated image.
   void find_rotated_diagonal();
   /// Of one run of an action.
   double flops(Action action);
@@ -69,6 +86,7 @@ class Shell {
 
   Context context_;
   std::shared_ptr<const VectorLayout> layout_, columns_;
+  std::shared_ptr<Ends> row_ends_, column_ends_;
   Composite inner_, outer_;
   bool symmetric_ = false;
   /// By action. All ranks have prepared the same ones.
@@ -78,7 +96,7 @@ class Shell {
   std::set<PetscObjectId> patterned_;
   std::optional<Summation> entries_;
   Handle<Mat> blocks_;
-  Vector x_, y_, halo_x_, halo_y_, prescribed_;
+  Vector prescribed_;
 };
 
 /// What PETSc has laid over a MatShell, by MatScale, MatShift and the like.
@@ -93,6 +111,10 @@ struct Layers {
   /// By MatAXPY or MatZeroRows.
   bool changes_entries = false;
 };
+
+/// Overwrites a sparse matrix with the entries of a shell's, and gives it the same null spaces. If they are singular,
+/// its diagonal is raised a little, so that it can be factored. Collective.
+void copy_entries(Mat shell, Mat sparse);
 
 template <class Function>
 void set_operation(Mat matrix, MatOperation operation, Function* function) {

@@ -29,7 +29,7 @@ class LocalNumbers {
       for (int i = 0; i < restriction.components * restriction.nodes; i++) {
         const auto index =
             static_cast<std::int32_t>(restriction.index(cell, i / restriction.nodes, i % restriction.nodes));
-        numbers.push_back(in_halo && index >= 0 ? of_halo_[index] : index);
+        numbers.push_back(in_halo && index >= 0 && !layout_.needs_no_halo ? of_halo_[index] : index);
       }
     }
     return numbers;
@@ -153,7 +153,8 @@ Sparsity sparsity(const VectorLayout& rows, const VectorLayout& columns, const C
       });
     }
   }
-  const std::vector<std::int32_t> prescribed(rows.prescribed_indices.begin(), rows.prescribed_indices.end());
+  std::vector<std::int32_t> prescribed;
+  if (&rows == &columns) prescribed.assign(rows.prescribed_indices.begin(), rows.prescribed_indices.end());
   blocks.push_back({.rows = prescribed, .columns = prescribed, .first = terms});
 
   std::vector<std::int32_t> starts;

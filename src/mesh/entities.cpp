@@ -48,9 +48,14 @@ CellEntities::CellEntities(Shape shape) : reference(ReferenceCell::of(shape)) {
   }
 }
 
-EntityNodes::EntityNodes(Shape shape, int degree) : CellNodes(shape, degree) {
+EntityNodes::EntityNodes(Shape shape, int degree, bool discontinuous) : CellNodes(shape, degree) {
   const CellEntities& entities = CellEntities::of(shape);
   nodes_.resize(static_cast<std::size_t>(entities.size()) * most_orientations);
+  if (discontinuous) {
+    carriers_ = {entities.size() - 1};
+    for (int node = 0; node < count(); node++) nodes_[carriers_[0] * most_orientations].push_back(node);
+    return;
+  }
   for (int e = 0; e < entities.size(); e++) {
     const CellEntity& entity = entities[e];
     const int n = static_cast<int>(entity.corners.size());

@@ -71,7 +71,8 @@ class CellEntities {
 /// The nodes of a Lagrange cell by entity, in the mesh's order for each.
 class EntityNodes : public CellNodes {
  public:
-  EntityNodes(Shape shape, int degree);
+  /// If the functions are discontinuous, all nodes are on the cell.
+  EntityNodes(Shape shape, int degree, bool discontinuous = false);
 
   /// The nodes of an entity that are not on its boundary.
   [[nodiscard]] std::span<const int> on(int entity, Orientation orientation) const {

@@ -54,6 +54,14 @@ std::optional<Location> newton(const kernel::Outline<set>& outline, const Basis&
 
 }  // namespace
 
+std::optional<Location> locate_in_cell(Shape shape, const Basis& basis, std::vector<double> x,
+                                       std::span<const double> point) {
+  // Far from the origin, rounding would otherwise keep the steps from shrinking.
+  for (std::size_t i = 0; i < x.size(); i++) x[i] -= point[i % point.size()];
+  const double size = BoundingBox::around(x, static_cast<int>(point.size())).longest_side();
+  return with_outline(shape, [&](const auto& outline) { return newton(outline, basis, x, size); });
+}
+
 Locator::Locator(const Mesh& mesh)
     : mesh_(mesh), leaves_(static_cast<std::int64_t>(std::bit_ceil<std::uint64_t>(mesh.cells()))) {
   BoundingBox own;
@@ -110,12 +118,8 @@ void Locator::set_box(std::int64_t node, const BoundingBox& box) {
 std::optional<Location> Locator::invert(std::int64_t cell, std::span<const double> point) const {
   std::vector<double> x;
   mesh_.cell_coordinates(cell, x);
-  // Far from the origin, rounding would otherwise keep the steps from shrinking.
-  for (std::size_t i = 0; i < x.size(); i++) x[i] -= point[i % point.size()];
-  const double size = BoundingBox::around(x, mesh_.space_dim).longest_side();
-  std::optional<Location> found = with_outline(mesh_.shape_of(cell), [&](const auto& outline) {
-    return newton(outline, bases_[mesh_.block_of(cell)], x, size);
-  });
+  std::optional<Location> found =
+      locate_in_cell(mesh_.shape_of(cell), bases_[mesh_.block_of(cell)], std::move(x), point);
   if (found) found->cell = cell;
   return found;
 }

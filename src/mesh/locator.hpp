@@ -21,6 +21,11 @@ struct Location {
   double outside = 0;
 };
 
+/// Where a point is in a cell that has the nodes `x` ([node][direction]) for the functions of `basis`, which has an
+/// expansion. Nothing if Newton's method does not find it. The result's `cell` is 0.
+std::optional<Location> locate_in_cell(Shape shape, const Basis& basis, std::vector<double> x,
+                                       std::span<const double> point);
+
 class Locator {
  public:
   /// The mesh's one locator, which the first call makes and the mesh keeps. Collective.

@@ -152,6 +152,8 @@ Mesh::Shares Mesh::share_out(const std::vector<std::string>& among) const {
 }
 
 std::vector<Side> Mesh::sides(const Region& region) const {
+  check(region.kind == Region::Kind::cells || region.kind == Region::Kind::faces,
+        "the edges or points of '{}' can have terms and integrals, but cells or faces are needed here", region.group);
   if (region.among) {
     if (last_shares_.first != region.among) {
       auto known = shares_.find(*region.among);

@@ -19,7 +19,7 @@ class Locator;
 /// A cell, or one of its faces.
 struct Side {
   Index cell = 0;
-  /// Negative for the cell itself.
+  /// Negative for the cell itself. In a Batch of edges or points, it is an index among the CellEntities.
   std::int8_t face = -1;
 };
 

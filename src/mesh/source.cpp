@@ -89,6 +89,10 @@ Mesh Mesh::from_options(MPI_Comm comm, int degree, int components) {
 
 int Mesh::dimension() const { return source_->mesh->dim; }
 
+bool Mesh::has_tetrahedra() const {
+  return std::ranges::count(source_->mesh->blocks, Shape::tetrahedron, &petsc::CellBlock::shape) > 0;
+}
+
 int Mesh::space_dimension() const { return source_->mesh->space_dim; }
 
 std::array<std::array<double, 3>, 2> Mesh::bounds() const { return source_->mesh->bounds(); }

@@ -126,10 +126,9 @@ Launch::Launch(Engine& engine, const spec::Operator& op, const codegen::KernelPl
   items_ = items;
   block_items_ = plan.cells;
   words_.insert(words_.end(), program.integers.begin(), program.integers.end());
-  for (const double number : program.numbers) words_.push_back(std::bit_cast<std::uint64_t>(number));
-  const std::size_t physics = words_.size();
-  words_.resize(physics + (form != nullptr ? (form->physics.data().bytes + 7) / 8 : 1));
-  if (form != nullptr) std::memcpy(&words_[physics], form->physics.data().object.get(), form->physics.data().bytes);
+  std::ranges::copy(parameters(form, program.numbers), std::back_inserter(words_));
+  function_plan_.function = plan.function;
+  function_text_ = program.function;
   grid_ = {(items + plan.cells - 1) / plan.cells, plan.threads, plan.shared_bytes()};
 
   if (plan.assembly && plan.assembly->sink == codegen::Assembly::Sink::entries) {
@@ -138,6 +137,26 @@ Launch::Launch(Engine& engine, const spec::Operator& op, const codegen::KernelPl
       zeroed_ = spec::coo_size(*plan.assembly->test.route.layout, *plan.assembly->trial.route.layout);
   }
   for (const codegen::OrderedSum& sum : plan.sums) add_sum(sum);
+}
+
+std::vector<std::uint64_t> Launch::parameters(const spec::WeakForm* form, const std::vector<double>& numbers) {
+  std::vector<std::uint64_t> words(numbers.size() + (form != nullptr ? (form->physics.data().bytes + 7) / 8 : 1));
+  std::ranges::transform(numbers, words.begin(), [](double number) { return std::bit_cast<std::uint64_t>(number); });
+  if (form != nullptr)
+    std::memcpy(&words[numbers.size()], form->physics.data().object.get(), form->physics.data().bytes);
+  return words;
+}
+
+Launch::Renewal Launch::renew(const spec::Operator& op) {
+  const auto& form = std::get<spec::WeakForm>(op.function);
+  const codegen::Program program = codegen::write_function(op, function_plan_);
+  if (program.function != function_text_) return Renewal::other_kernel;
+  const std::vector<std::uint64_t> words = parameters(&form, program.numbers);
+  const std::span<std::uint64_t> own = std::span(words_).last(words.size());
+  if (std::ranges::equal(words, own)) return Renewal::same;
+  std::ranges::copy(words, own.begin());
+  if (check_) check_->follow(form);
+  return Renewal::other_numbers;
 }
 
 void Launch::add_sum(const codegen::OrderedSum& plan) {

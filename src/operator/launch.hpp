@@ -30,6 +30,11 @@ class Launch {
  public:
   Launch(Engine& engine, const spec::Operator& op, const codegen::KernelPlan& plan);
 
+  /// What `renew` found.
+  enum class Renewal { same, other_numbers, other_kernel };
+  /// Takes the numbers of a weak form that has the same fields and usage, unless they need another kernel.
+  Renewal renew(const spec::Operator& op);
+
   /// Does all transfers.
   void bind(const Resolver& resolve);
   /// Whether it writes all of the result itself, so that `run` may be told that it `sets` that.
@@ -51,11 +56,16 @@ class Launch {
   std::uint64_t hold(const std::shared_ptr<const void>& owner, const std::vector<T>& data);
   template <class T>
   std::uint64_t hold(std::vector<T> data);
+  /// The last words of the arguments.
+  static std::vector<std::uint64_t> parameters(const spec::WeakForm* form, const std::vector<double>& numbers);
   void add_sum(const codegen::OrderedSum& plan);
   void check_status();
 
   Engine* engine_;
   runtime::Kernel* kernel_;
+  /// What it takes to write the pointwise function again, and what that gave.
+  codegen::KernelPlan function_plan_;
+  std::string function_text_;
   std::optional<PhysicsCheck> check_;
   /// Where the kernel puts a QFunction's error code, and that function's name.
   runtime::Buffer status_;

@@ -59,12 +59,31 @@ struct Routine {
   bool shared = false;
   std::vector<Launch> setup, launches;
   std::vector<Vector> scratch;
-  /// Whether the set-up kernels read a state, and the version of the passive vectors that they last ran on.
+  /// Whether the set-up kernels store more than geometry, and the version of the passive vectors that they last ran on.
   bool follows_state = false;
   std::optional<std::uint64_t> stored_version;
   std::optional<std::int64_t> in_size, out_size;
   double flops = 0;
+
+  /// Gives the kernels the numbers of a weak form that has the same fields and usage. False if they cannot take them.
+  bool renew(const spec::Operator& op) {
+    for (std::vector<Launch>* list : {&setup, &launches}) {
+      for (Launch& launch : *list) {
+        const Launch::Renewal renewal = launch.renew(op);
+        if (renewal == Launch::Renewal::other_kernel) return false;
+        if (renewal == Launch::Renewal::other_numbers && list == &setup) stored_version.reset();
+      }
+    }
+    return true;
+  }
 };
+
+/// Whether two operators are weak forms that have the same plans.
+bool differ_only_in_numbers(const spec::Operator& a, const spec::Operator& b) {
+  const auto *first = std::get_if<spec::WeakForm>(&a.function), *second = std::get_if<spec::WeakForm>(&b.function);
+  return first != nullptr && second != nullptr && !a.points && !b.points && a.inputs == b.inputs &&
+         a.outputs == b.outputs && static_cast<const spec::FormUsage&>(*first) == *second;
+}
 
 }  // namespace
 
@@ -238,7 +257,7 @@ struct Operator::State {
     }
     for (const auto& kernel : plan.setup) {
       made.setup.emplace_back(engine, spec, kernel);
-      made.follows_state |= kernel.function.linearization_at >= 0;
+      made.follows_state |= kernel.function.linearization_at >= 0 || kernel.function.stored_coefficients != 0;
     }
     for (const auto& kernel : plan.kernels) {
       made.launches.emplace_back(engine, spec, kernel);
@@ -305,9 +324,11 @@ std::int64_t Operator::coo_size() const { return spec::coo_size(state_->spec); }
 void Operator::update(spec::Operator spec, std::vector<std::shared_ptr<Vector>> passive) {
   State next{state_->context, std::move(spec), std::move(passive)};
   next.validate();
+  const bool same_plans = differ_only_in_numbers(state_->spec, next.spec) && state_->passive == next.passive;
   state_->spec = std::move(next.spec);
   state_->passive = std::move(next.passive);
   for (int i = 0; i < spec::action_count; i++) {
+    if (same_plans && state_->routines[i] && state_->routines[i]->renew(state_->spec)) continue;
     if (auto old = std::exchange(state_->routines[i], std::nullopt)) state_->outdated[i] = std::move(old->launches);
   }
 }

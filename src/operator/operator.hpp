@@ -15,7 +15,7 @@ namespace sinter {
 using spec::Action;
 
 /// A spec bound to its passive vectors and compiled on first use. Each action reads the passive vectors and the
-/// context as they are then, except the coordinates of a weak form: call `update` after those change. Work on a
+/// context as they are then, except the coordinates of a weak form, which must not change. Work on a
 /// device is queued on the context's stream and not waited for. An action reads its inputs as they were before it, even
 /// if they share memory with its outputs.
 class Operator {
@@ -30,7 +30,8 @@ class Operator {
   [[nodiscard]] const spec::Operator& spec() const;
   [[nodiscard]] const std::vector<std::shared_ptr<Vector>>& passive() const;
 
-  /// Replaces the spec: for other parameters, time, points or restrictions. Kernels that stay the same are kept.
+  /// Replaces the spec: for other parameters, time, points or restrictions. Kernels that stay the same are kept, and
+  /// other numbers in a weak form change only their arguments.
   void update(spec::Operator spec, std::vector<std::shared_ptr<Vector>> passive);
   /// The data that a QFunction gets as its first argument. May be null.
   void set_data(std::shared_ptr<Mirror> data);

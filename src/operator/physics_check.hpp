@@ -14,6 +14,9 @@ class PhysicsCheck {
   /// `recorder` is the entry point `sinter_record` of the kernel's binary.
   PhysicsCheck(Engine& engine, runtime::Kernel& recorder, const spec::WeakForm& form);
 
+  /// Takes other values of the same physics.
+  void follow(const spec::WeakForm& form) { form_ = form; }
+
   /// Throws an Error that names the header if the two differ. The device is used only for members, or a formula of the
   /// program's, that this kernel has not been checked with.
   void run();

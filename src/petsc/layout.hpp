@@ -23,6 +23,8 @@ struct VectorLayout {
 
   /// From the global vector to the halo; empty only if no rank has a halo.
   Scatter halo;
+  /// If each entry belongs to one cell, outer cells reach the global vector directly too, and there is no halo.
+  bool needs_no_halo = false;
   /// The global index of each entry of the halo; negative for one that reads as zero and is not written.
   std::vector<PetscInt> halo_indices;
   /// Takes the halo from its nodes' own axes to Cartesian ones; null on all ranks if they are the same.

@@ -45,9 +45,16 @@ NodeRotation::NodeRotation(const Context& context, std::int64_t size, int compon
   backward_ = from_to(row, column);
 }
 
-void NodeRotation::prepare() const {
-  forward_->prepare(Action::apply);
-  backward_->prepare(Action::apply);
+std::shared_ptr<const NodeRotation> NodeRotation::create(MPI_Comm comm, const Context& context, std::int64_t size,
+                                                         int components, std::vector<Node> nodes) {
+  if (all_reduce(comm, std::ssize(nodes), MPI_MAX) == 0) return nullptr;
+  std::shared_ptr<const NodeRotation> made;
+  one_a_node_first(comm, [&] {
+    made = std::make_shared<const NodeRotation>(context, size, components, std::move(nodes));
+    made->forward_->prepare(Action::apply);
+    made->backward_->prepare(Action::apply);
+  });
+  return made;
 }
 
 void NodeRotation::apply(Vector& vector) const {
@@ -75,7 +82,7 @@ void NodeRotation::transform_blocks(double* blocks) const {
   }
 }
 
-void NodeRotation::transform_cell_matrices(const Composite& operators, double* values) const {
+void NodeRotation::transform_cell_matrices(const Composite& operators, bool columns, double* values) const {
   const auto node_at = [&](const spec::Restriction& restriction, std::int64_t cell, std::int64_t node) -> const Node* {
     const std::int64_t offset = restriction.offset(cell * restriction.nodes + node);
     const auto found = std::ranges::lower_bound(nodes_, offset, {}, &Node::offset);
@@ -84,17 +91,17 @@ void NodeRotation::transform_cell_matrices(const Composite& operators, double* v
   for (const auto& part : operators.parts) {
     spec::each_block(part->spec(), [&](const spec::Restriction& test, const spec::Restriction& trial) {
       // A cell's matrix is [trial component][test component][test node][trial node].
-      const std::int64_t n = components_, columns = trial.nodes, square = test.nodes * columns;
-      for (std::int64_t cell = 0; cell < test.cells; cell++, values += n * n * square) {
-        for (std::int64_t i = 0; i < test.nodes; i++) {
+      const std::int64_t width = trial.nodes, square = test.nodes * width, part_size = test.components * square;
+      for (std::int64_t cell = 0; cell < test.cells; cell++, values += trial.components * part_size) {
+        for (std::int64_t i = 0; i < test.nodes && !columns; i++) {
           const Node* node = node_at(test, cell, i);
-          for (std::int64_t k = 0; node != nullptr && k < n * columns; k++)
-            transform(*node, values + k / columns * n * square + i * columns + k % columns, square);
+          for (std::int64_t k = 0; node != nullptr && k < trial.components * width; k++)
+            transform(*node, values + k / width * part_size + i * width + k % width, square);
         }
-        for (std::int64_t j = 0; j < columns; j++) {
+        for (std::int64_t j = 0; j < width && columns; j++) {
           const Node* node = node_at(trial, cell, j);
-          for (std::int64_t row = 0; node != nullptr && row < n * test.nodes; row++)
-            transform(*node, values + row * columns + j, n * square);
+          for (std::int64_t row = 0; node != nullptr && row < part_size / width; row++)
+            transform(*node, values + row * width + j, part_size);
         }
       }
     });

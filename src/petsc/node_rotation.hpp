@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "operator/operator.hpp"
+#include "petsc/call.hpp"
 
 namespace sinter::petsc {
 
@@ -23,15 +24,18 @@ class NodeRotation {
   /// There are at most three components. Not collective.
   NodeRotation(const Context& context, std::int64_t size, int components, std::vector<Node> nodes);
 
-  /// Compiles the kernel, whether or not this rank has nodes.
-  void prepare() const;
+  /// With its kernels ready; or null if no rank has nodes. Collective.
+  static std::shared_ptr<const NodeRotation> create(MPI_Comm comm, const Context& context, std::int64_t size,
+                                                    int components, std::vector<Node> nodes);
+
   void apply(Vector& vector) const;
   void apply_transpose(Vector& vector) const;
 
   /// Replaces each node's block B, laid out as by Action::block_diagonal, by M^T B M.
   void transform_blocks(double* blocks) const;
-  /// Likewise for the cells' matrices of operators on such vectors, laid out as by Action::coo.
-  void transform_cell_matrices(const Composite& operators, double* values) const;
+  /// Multiplies the cells' matrices of operators, laid out as by Action::coo, by M^T on the left; or, if their
+  /// `columns` are of such a vector, by M on the right.
+  void transform_cell_matrices(const Composite& operators, bool columns, double* values) const;
 
  private:
   /// Multiplies a node's entries, which lie `stride` apart, by the transpose of its matrix.

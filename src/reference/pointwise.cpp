@@ -1,8 +1,10 @@
 #include "reference/pointwise.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "formula/slope.hpp"
 #include "spec/call.hpp"
 
 namespace sinter::reference {
@@ -41,44 +43,53 @@ struct Map {
     }
     if (space_dim == 1) normal = {std::copysign(1.0, a[0]), 0, 0};
   }
+
+  /// Takes the measure and the normal of a face instead, from its normal in the reference cell.
+  void restrict_to(const std::array<int, 3>& face_normal) {
+    for (int s = 0; s < 3; s++)
+      normal[s] = face_normal[0] * dual[0][s] + face_normal[1] * dual[1][s] + face_normal[2] * dual[2][s];
+    const double length = std::sqrt(inner(normal, normal));
+    measure *= length;
+    for (double& entry : normal) entry /= length;
+  }
 };
 
-class WeakPoint {
+/// A weak form at the points of one cell.
+class WeakCell {
  public:
-  WeakPoint(const spec::WeakForm& form, const Fields& in, int points, int point)
-      : form_(form),
-        model_(form.physics.data().instances[form.space_dim - 1]),
+  WeakCell(const spec::Operator& op, const spec::WeakForm& form, const Fields& in, int points)
+      : op_(op),
+        form_(form),
+        model_(form.model()),
+        sources_(form.physics.data().coefficients.sources()),
         in_(in),
         points_(points),
-        point_(point),
-        map_(tangents(), form.cell_dim, form.space_dim) {}
+        state_(model_.arguments_size, 0.0),
+        result_(model_.results_size, 0.0) {}
 
-  void evaluate(Fields& out) const {
-    std::vector<Number> state, result(static_cast<std::size_t>(1 + form_.space_dim) * model_.results, Number(0.0));
-    for (int row = 0; row <= form_.space_dim; row++) {
-      for (int c = 0; c < model_.components; c++) {
-        const double trial = physical(form_.trial, row, c);
-        state.push_back(form_.tangent ? Number(physical(form_.state, row, c), trial) : Number(trial));
+  void evaluate(int point, Fields& out) {
+    point_ = point;
+    Map map(tangents(), form_.cell_dim, form_.space_dim);
+    if (form_.on_face()) map.restrict_to(form_.face_normal);
+    const int fields = model_.count(detail::Role::field);
+    for (int a = 0; a < std::ssize(model_.arguments); a++) {
+      const auto [role, components, first] = model_.arguments[a];
+      const bool moves = form_.tangent && form_.by_source < 0 && role != detail::Role::history;
+      for (int i = 0; i < (role == detail::Role::history ? 1 : 1 + form_.space_dim) * components; i++) {
+        const auto entry = [&](Rows rows) { return physical(map, rows, components, i / components, i % components); };
+        const double slope = moves ? entry(form_.trial[a % fields]) * (a < fields ? 1 : form_.shift) : 0;
+        state_[first + i] = Number(entry(form_.state[a]), slope, moves);
       }
     }
     // Dual numbers even where the physics has a tangent of its own, which this checks.
     const detail::PhysicsData& physics = form_.physics.data();
-    model_.evaluate(physics.object.get(), physics.potential, state.data(), site().data(), result.data());
-
-    const double weight = form_.weight < 0 ? 1 : read(form_.weight, 0) * map_.measure;
-    const int n = model_.results;
-    const auto flux = [&](int i) { return weight * (form_.tangent ? result[i].slope : result[i].value); };
-    for (int c = 0; c < n; c++) {
-      if (form_.test.value >= 0) out[form_.test.value][c * points_ + point_] = flux(c);
-      for (int d = 0; d < form_.cell_dim && form_.test.gradient >= 0; d++) {
-        for (int s = 0; s < form_.space_dim; s++) {
-          out[form_.test.gradient][(d * n + c) * points_ + point_] += map_.dual[d][s] * flux((1 + s) * n + c);
-        }
-      }
-    }
+    model_.evaluate(physics.object.get(), physics.potential, state_.data(), site(map).data(), result_.data());
+    for (std::size_t r = 0; r < model_.results.size(); r++) store(map, model_.results[r], form_.test[r], out);
   }
 
  private:
+  using Rows = spec::FormUsage::Rows;
+
   [[nodiscard]] double read(int field, int entry) const { return field < 0 ? 0 : in_[field][entry * points_ + point_]; }
 
   [[nodiscard]] std::array<Triple, 3> tangents() const {
@@ -89,34 +100,67 @@ class WeakPoint {
     return tangent;
   }
 
-  [[nodiscard]] double physical(spec::WeakForm::Rows field, int row, int component) const {
+  [[nodiscard]] double physical(const Map& map, Rows field, int components, int row, int component) const {
     if (row == 0) return read(field.value, component);
     double sum = 0;
-    for (int d = 0; d < form_.cell_dim; d++) {
-      sum += map_.dual[d][row - 1] * read(field.gradient, d * model_.components + component);
-    }
+    for (int d = 0; d < form_.cell_dim; d++)
+      sum += map.dual[d][row - 1] * read(field.gradient, d * components + component);
     return sum;
   }
 
-  [[nodiscard]] std::array<Number, detail::site_size> site() const {
-    std::array<Number, detail::site_size> at{};
-    std::array<double, 4> variables{0, 0, 0, form_.time};
-    for (int s = 0; s < form_.space_dim; s++) {
-      at[s] = variables[s] = read(form_.coordinates.value, s);
-      at[detail::site_normal + s] = map_.normal[s];
+  [[nodiscard]] Number value_of(const Map& map, const detail::DataEntry& entry) const {
+    if (!entry.source) {
+      const detail::PhysicsPart& part = model_.arguments[entry.field];
+      return state_[part.first + entry.row * part.components + entry.component];
     }
-    const std::vector<Formula>& formulas = form_.physics.data().coefficients;
-    for (int i = 0; i < std::ssize(formulas); i++) {
-      if ((form_.reads_coefficients >> i & 1U) != 0) at[detail::site_coefficients + i] = formulas[i](variables);
+    const auto source = std::ranges::find(sources_, entry.source) - sources_.begin();
+    const auto at = [&](Rows rows) {
+      return physical(map, rows, entry.source->components, entry.row, entry.component);
+    };
+    return source == form_.by_source ? Number(at(form_.data[source]), at(form_.trial[0])) : at(form_.data[source]);
+  }
+
+  std::array<Number, detail::site_size> site(const Map& map) {
+    std::array<Number, detail::site_size> at{};
+    variables_.assign({0.0, 0.0, 0.0, form_.time});
+    for (int s = 0; s < form_.space_dim; s++) {
+      at[s] = variables_[s] = read(form_.coordinates.value, s);
+      at[detail::site_normal + s] = map.normal[s];
+    }
+    const Coefficients& coefficients = form_.physics.data().coefficients;
+    for (int i = 0; i < std::ssize(coefficients); i++) {
+      if ((form_.reads_coefficients >> i & 1U) == 0) continue;
+      const auto& [formula, entries, used] = coefficients[i];
+      variables_.resize(Coefficient::Scalar::first_entry + entries.size(), 0.0);
+      for (const int k : used) variables_[Coefficient::Scalar::first_entry + k] = value_of(map, entries[k]);
+      at[detail::site_coefficients + i] = formula::with_slope(formula, variables_);
     }
     return at;
   }
 
+  void store(const Map& map, const detail::PhysicsPart& part, Rows test, Fields& out) const {
+    const bool weighted = test.gradient >= 0 || (test.value >= 0 && op_.outputs[test.value].basis);
+    const double weight = weighted ? read(form_.weight, 0) * map.measure : 1;
+    const auto flux = [&](int i) {
+      return weight * (form_.tangent ? result_[part.first + i].slope : result_[part.first + i].value);
+    };
+    const int n = part.components;
+    for (int c = 0; c < n; c++) {
+      if (test.value >= 0) out[test.value][c * points_ + point_] = flux(c);
+      for (int d = 0; d < form_.cell_dim && test.gradient >= 0; d++) {
+        for (int s = 0; s < form_.space_dim; s++)
+          out[test.gradient][(d * n + c) * points_ + point_] += map.dual[d][s] * flux((1 + s) * n + c);
+      }
+    }
+  }
+
+  const spec::Operator& op_;
   const spec::WeakForm& form_;
   const detail::PhysicsInstance& model_;
+  std::vector<std::shared_ptr<detail::DataSource>> sources_;
   const Fields& in_;
-  int points_, point_;
-  Map map_;
+  int points_, point_ = 0;
+  std::vector<Number> state_, result_, variables_;
 };
 
 }  // namespace
@@ -125,7 +169,8 @@ Fields pointwise(const spec::Operator& op, int points, const Fields& in, void* d
   Fields out;
   for (const spec::Field& field : op.outputs) out.emplace_back(static_cast<std::size_t>(field.size()) * points);
   if (const auto* form = std::get_if<spec::WeakForm>(&op.function)) {
-    for (int q = 0; q < points; q++) WeakPoint(*form, in, points, q).evaluate(out);
+    WeakCell cell(op, *form, in, points);
+    for (int q = 0; q < points; q++) cell.evaluate(q, out);
     return out;
   }
   const auto& function = std::get<spec::QFunction>(op.function);

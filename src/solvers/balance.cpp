@@ -24,14 +24,16 @@ double ratio(double part, double whole) { return part == 0 ? 0 : part / whole; }
 
 Balance::Balance(std::shared_ptr<FormState> form, const std::vector<int>& penalties)
     : form_(std::move(form)),
-      space_(form_->space()),
-      not_penalty_(form_->terms().size(), true),
-      residual_(space_.layout().create_vector()) {
-  for (const Term& term : form_->terms()) of_cells_.push_back(term.region.kind == Region::Kind::cells);
+      unknowns_(*form_->space),
+      space_(unknowns_.first()),
+      not_penalty_(form_->size(), true),
+      residual_(unknowns_.layout()->create_vector()) {
+  for (const auto& entry : form_->linearization->entries())
+    of_cells_.push_back(entry.term.region.kind == Region::Kind::cells);
   for (const int term : penalties) {
     check(term >= 0 && term < std::ssize(of_cells_) && !of_cells_[term], "the form has no term {} on faces", term);
     not_penalty_[term] = false;
-    supports_.emplace_back(form_->terms()[term].region.group);
+    supports_.emplace_back(form_->term(term).region.group);
   }
   find_supported_entries(penalties.size());
   if (space_.context.on_device()) {
@@ -62,35 +64,49 @@ void Balance::find_supported_entries(std::size_t penalties) {
 
 double Balance::magnitude(Vec u) const {
   double most = 0;
-  space_.expand(u, space_.local_in);
+  space_.expand(unknowns_.part(0, u), space_.local_in);
   agree(space_.layout().comm, [&] { most = algebra::norm(space_.local_in, algebra::Norm::max); });
   MPI_Allreduce(MPI_IN_PLACE, &most, 1, MPI_DOUBLE, MPI_MAX, space_.layout().comm);
-  return most;
+  return std::max(most, reach_);
 }
 
-void Balance::forces(Vec u, Vec correction, const std::vector<bool>& chosen) const {
-  space_.expand(u, space_.local_in);
-  form_->apply(space_.local_in, space_.local_out, chosen);
-  const double size = correction != nullptr ? norm_of(correction, NORM_INFINITY) : 0;
-  if (size == 0) return;
-
-  // The Jacobian has no rows for prescribed values, so a central difference stands in for it. Its step is long enough
-  // to drown the rounding, and in a nonlinear form short enough to stay linear.
-  const double factor = (form_->is_linear() ? 1 : 1e-6) * magnitude(u) / size;
-  const Handle<Vec> moved = space_.layout().create_vector();
-  Vector in(space_.context, space_.numbering.size), out(space_.context, space_.numbering.size);
-  for (const double sign : {1.0, -1.0}) {
-    call(VecWAXPY(moved, sign * factor, correction, u));
-    space_.expand(moved, in);
-    form_->apply(in, out, chosen);
-    agree(space_.layout().comm, [&] { algebra::axpby(space_.local_out, sign / (2 * factor), out, 1); });
+void Balance::forces(Vec u, Vec correction, const std::vector<bool>& chosen, Vec rate) const {
+  const double size = correction != nullptr ? norm_of(unknowns_.part(0, correction), NORM_INFINITY) : 0;
+  Locals changes;
+  if (size != 0) {
+    // The Jacobian has no rows for prescribed values, so a central difference stands in for it. Its step is long enough
+    // to drown the rounding, and in a nonlinear form short enough to stay linear.
+    const double factor = (form_->is_linear() ? 1 : 1e-6) * magnitude(u) / size;
+    const Handle<Vec> moved = unknowns_.layout()->create_vector();
+    changes = unknowns_.create_locals();
+    for (const double sign : {1.0, -1.0}) {
+      call(VecWAXPY(moved, sign * factor, correction, u));
+      form_->load(moved);
+      form_->apply(chosen);
+      agree(unknowns_.comm(), [&] {
+        for (std::size_t f = 0; f < changes.size(); f++) {
+          if (sign > 0) changes[f]->zero();
+          algebra::axpby(*changes[f], sign / (2 * factor), *unknowns_.out()[f], 1);
+        }
+      });
+    }
   }
+  form_->load(u, {rate});
+  form_->apply(chosen);
+  if (size == 0) return;
+  agree(unknowns_.comm(), [&] {
+    for (std::size_t f = 0; f < changes.size(); f++) algebra::axpby(*unknowns_.out()[f], 1, *changes[f], 1);
+  });
 }
 
 void Balance::evaluate(Vec u, Vec correction) {
   forces(u, correction, {});
-  space_.reduce(space_.local_out, u, residual_);
-  if (not_prescribed_ != nullptr) call(VecPointwiseMult(residual_, residual_, not_prescribed_));
+  unknowns_.reduce(u, residual_);
+  if (not_prescribed_ != nullptr) {
+    Vec first = unknowns_.part(0, residual_);
+    call(VecPointwiseMult(first, first, not_prescribed_));
+    unknowns_.set_part(0, first, residual_);
+  }
   // What no change of u can balance is the caller's to accept or refuse.
   MatNullSpace modes = nullptr;
   call(MatGetNullSpace(form_->matrix(), &modes));
@@ -113,13 +129,48 @@ double Balance::sum_without_penalties(Vec nodal) const {
 
 Handle<Vec> Balance::diagonal() const {
   Handle<Vec> entries = space_.layout().create_vector();
-  call(MatGetDiagonal(form_->matrix(), entries));
+  if (unknowns_.size() == 1) {
+    call(MatGetDiagonal(form_->matrix(), entries));
+  } else {
+    Jacobian::of_square(form_->matrix())
+        ->block(std::vector{0}, std::vector{0})
+        ->run(Action::diagonal, nullptr, entries);
+  }
   return entries;
 }
 
 double Balance::imbalance(Vec u, Vec correction, double tolerance) {
   evaluate(u, correction);
-  const double unbalanced = sum_without_penalties(residual_);
+  const double others = unknowns_.size() > 1 ? imbalance_of_other_fields(u) : 0;
+  const double first = imbalance_of_forces(u, correction, tolerance);
+  return std::isnan(others) || others > first ? others : first;
+}
+
+double Balance::imbalance_of_other_fields(Vec u) {
+  // With random signs, the terms of an equation do not cancel, so a product has the size of those terms.
+  const Handle<Vec> rough = unknowns_.layout()->create_vector(), product = unknowns_.layout()->create_vector();
+  call(VecSetRandom(rough, nullptr));
+  call(VecShift(rough, -0.5));
+  call(VecPointwiseMult(rough, rough, u));
+  // A body that cannot be compressed may stay where it is under any load. Its pressure then gives the scale.
+  call(MatMult(form_->matrix(), rough, product));
+  const Handle<Vec> step = diagonal();
+  call(VecReciprocal(step));
+  call(VecPointwiseMult(step, step, unknowns_.part(0, product)));
+  reach_ = norm_of(step, NORM_INFINITY);
+  unknowns_.set_part(0, step, rough);
+  call(MatMult(form_->matrix(), rough, product));
+  double most = 0;
+  for (int f = 1; f < unknowns_.size(); f++) {
+    const double share =
+        ratio(norm_of(unknowns_.part(f, residual_), NORM_1), norm_of(unknowns_.part(f, product, 1), NORM_1));
+    most = std::isnan(share) || share > most ? share : most;
+  }
+  return most;
+}
+
+double Balance::imbalance_of_forces(Vec u, Vec correction, double tolerance) {
+  const double unbalanced = sum_without_penalties(unknowns_.part(0, residual_));
 
   // The cells' forces cancel inside the body. What is left passes through its surface, whatever the condition there.
   if (std::ranges::count(of_cells_, false) > 0) forces(u, correction, of_cells_);
@@ -127,8 +178,8 @@ double Balance::imbalance(Vec u, Vec correction, double tolerance) {
   if (correction == nullptr && unbalanced <= tolerance * acting) return ratio(unbalanced, acting);
 
   // Loads within the body may balance each other, and leave nothing for the surface.
-  space_.local_in.zero();
-  form_->apply(space_.local_in, space_.local_out, of_cells_);
+  for (const auto& local : unknowns_.in()) local->zero();
+  form_->apply(of_cells_);
   acting += sum_of_local_forces();
   if (correction == nullptr) return ratio(unbalanced, acting);
 
@@ -149,14 +200,14 @@ double Balance::jacobi_step(Vec u) const {
   const Handle<Vec> step = diagonal();
   // Unlike VecPointwiseDivide, which makes 1 of 0 / 0, this leaves out a node that has no stiffness.
   call(VecReciprocal(step));
-  call(VecPointwiseMult(step, residual_, step));
+  call(VecPointwiseMult(step, unknowns_.part(0, residual_), step));
   return ratio(norm_of(step, NORM_INFINITY), magnitude(u));
 }
 
-std::vector<std::vector<double>> Balance::reactions(Vec u, Vec correction) const {
+std::vector<std::vector<double>> Balance::reactions(Vec u, Vec correction, Vec rate) const {
   if (supports_.empty()) return {};
-  forces(u, correction, not_penalty_);
-  return petsc::reactions(space_, supports_, form_->terms(), space_.local_in, space_.local_out);
+  forces(u, correction, not_penalty_, rate);
+  return petsc::reactions(*form_, 0, supports_);
 }
 
 }  // namespace sinter::petsc

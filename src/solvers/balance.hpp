@@ -11,6 +11,8 @@ namespace sinter::petsc {
 ///
 /// A state is a global vector `u` and a tiny `correction`, which may be null. The two are never added, since the sum's
 /// last digit can be a large force in a stiff part. The forces are those at `u`, and their first-order change.
+///
+/// Forces are the equations of the first field. Those of any other are measured against the size of their own terms.
 class Balance {
  public:
   /// `penalties` is as for Equilibrium.
@@ -28,27 +30,35 @@ class Balance {
   /// The size of the step by which Jacobi's method would remove the residual, over that of `u`. This shows an error in
   /// a soft part, whose forces are small beside the others.
   [[nodiscard]] double jacobi_step(Vec u) const;
-  /// The largest magnitude in `u` and the Dirichlet values.
+  /// The largest magnitude in `u` and the Dirichlet values, of the first field.
   [[nodiscard]] double magnitude(Vec u) const;
 
-  [[nodiscard]] std::vector<std::vector<double>> reactions(Vec u, Vec correction) const;
+  [[nodiscard]] std::vector<std::vector<double>> reactions(Vec u, Vec correction, Vec rate = nullptr) const;
 
  private:
   void find_supported_entries(std::size_t penalties);
-  /// Sets the space's `local_out` to the forces of some terms, and its `local_in` to `u`.
-  void forces(Vec u, Vec correction, const std::vector<bool>& chosen) const;
+  /// Sets the space's `out` to the forces of some terms, and its `in` to `u`.
+  void forces(Vec u, Vec correction, const std::vector<bool>& chosen, Vec rate = nullptr) const;
   [[nodiscard]] double sum_of_local_forces() const;
   [[nodiscard]] double sum_without_penalties(Vec nodal) const;
+  /// Of the first field, as is the result of the next.
   [[nodiscard]] Handle<Vec> diagonal() const;
+  [[nodiscard]] double imbalance_of_forces(Vec u, Vec correction, double tolerance);
+  [[nodiscard]] double imbalance_of_other_fields(Vec u);
 
   std::shared_ptr<FormState> form_;
+  Unknowns& unknowns_;
+  /// The first field's.
   Discretization& space_;
+  /// With several fields: how far the forces of the others would move a node of the first.
+  double reach_ = 0;
   /// For each term.
   std::vector<bool> of_cells_, not_penalty_;
   /// The penalties' faces, and then the Dirichlet conditions.
   std::vector<Dirichlet> supports_;
   Handle<Vec> residual_;
-  /// Ones, with zeros at the prescribed entries and on the penalties' faces. Each is null if it would have no zeros.
+  /// For the first field: ones, with zeros at the prescribed entries and on the penalties' faces. Each is null if it
+  /// would have no zeros.
   Handle<Vec> not_prescribed_, not_penalized_;
 };
 

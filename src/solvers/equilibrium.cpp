@@ -113,7 +113,7 @@ Equilibrium::~Equilibrium() = default;
 Equilibrium::Result Equilibrium::solve(KSP ksp, ::Vec u) {
   check(balance_->form().is_linear(), "the form is not linear, so it needs a SNES");
   Result result;
-  balance_->form().prescribe(u, balance_->residual());
+  balance_->form().prescribe(u);
   balance_->evaluate(u);
   double guess = 0, load = 0;
   call(VecNorm(balance_->residual(), NORM_1, &load));
@@ -122,7 +122,7 @@ Equilibrium::Result Equilibrium::solve(KSP ksp, ::Vec u) {
   if (guess == 0) {
     result.krylov_iterations = petsc::solve_for(ksp, balance_->residual(), u);
   } else {
-    const Handle<::Vec> step = balance_->form().space().layout().create_vector();
+    const Handle<::Vec> step = balance_->form().space->layout()->create_vector();
     result.krylov_iterations = petsc::solve_for(ksp, balance_->residual(), step);
     call(VecAXPY(u, 1, step));
   }
@@ -139,7 +139,7 @@ Equilibrium::Result Equilibrium::solve(SNES snes, ::Vec u) {
   call(PetscObjectTypeCompare(petsc::object(snes), SNESKSPONLY, &one_step));
   const bool linear = balance_->form().is_linear();
   petsc::NewtonTest test{*balance_, one_step && linear ? petsc::tolerance_of(ksp) : petsc::tolerance_of(snes)};
-  balance_->form().prescribe(u, balance_->residual());
+  balance_->form().prescribe(u);
 
   if (!one_step) call(SNESSetConvergenceTest(snes, petsc::test_newton, &test, nullptr));
   const PetscErrorCode code = SNESSolve(snes, nullptr, u);
@@ -173,10 +173,11 @@ Equilibrium::Result Equilibrium::solve(SNES snes, ::Vec u) {
 
 /// Iterative refinement.
 Equilibrium::Result Equilibrium::refine(KSP ksp, ::Vec u, double tolerance, Result result) {
-  const petsc::VectorLayout& layout = balance_->form().space().layout();
+  petsc::Unknowns& space = *balance_->form().space;
+  const petsc::VectorLayout& layout = *space.layout();
   const auto is_under = [&](::Vec step, double share) {
     double size = 0;
-    call(VecNorm(step, NORM_INFINITY, &size));
+    call(VecNorm(space.part(0, step), NORM_INFINITY, &size));
     return size <= share * balance_->magnitude(u);
   };
   Handle<::Vec> correction;
@@ -216,7 +217,8 @@ Equilibrium::Result Equilibrium::refine(KSP ksp, ::Vec u, double tolerance, Resu
   return result;
 }
 
-std::vector<std::vector<double>> Equilibrium::reactions(::Vec u) const {
+std::vector<std::vector<double>> Equilibrium::reactions(::Vec u, ::Vec rate) const {
+  if (rate != nullptr) return balance_->reactions(u, nullptr, rate);
   return balance_->reactions(base_ != nullptr ? static_cast<::Vec>(base_) : u, correction_);
 }
 

@@ -33,15 +33,15 @@ constexpr double singular_raise = 1e-10;
 }  // namespace
 
 Hierarchy::Hierarchy(Mat fine, std::vector<PetscInt> degrees) {
-  levels_.push_back({&dynamic_cast<Jacobian&>(*Shell::of(fine)), share(fine), {}});
+  levels_.push_back({Jacobian::of_square(fine), share(fine), {}});
   std::ranges::sort(degrees, std::greater());
   for (const PetscInt degree : degrees) {
-    const std::shared_ptr<Discretization> above = levels_.back().jacobian->space;
+    const std::shared_ptr<Discretization> above = levels_.back().jacobian->space();
     if (degree >= above->options.degree) continue;
     const std::shared_ptr<Discretization> space = above->at_degree(static_cast<int>(degree));
     if (space->dofs() == 0) break;
     levels_.back().prolongation = Transfer::create_matrix(std::make_shared<Transfer>(space, above));
-    const auto jacobian = std::make_shared<Jacobian>(space);
+    const auto jacobian = levels_.back().jacobian->on(space);
     levels_.push_back({jacobian.get(), Shell::create_matrix(jacobian), {}});
   }
   std::ranges::reverse(levels_);
@@ -57,7 +57,6 @@ void Hierarchy::refresh() {
   for (std::size_t i = 0; i < levels_.size(); i++) {
     Jacobian& jacobian = *levels_[i].jacobian;
     if (&jacobian != &fine) {
-      jacobian.follow(fine);
       jacobian.touch(levels_[i].shell);
     } else if (i > 0) {
       continue;
@@ -65,8 +64,8 @@ void Hierarchy::refresh() {
     if (i == 0) jacobian.assemble(sparse_);
     if (layers.scale != 1) call(MatScale(matrix(i), layers.scale));
     // On smooth functions, P^T P is about the ratio of the sizes.
-    const double ratio = static_cast<double>(fine.space->numbering.global_size) /
-                         static_cast<double>(jacobian.space->numbering.global_size);
+    const double ratio = static_cast<double>(fine.space()->numbering.global_size) /
+                         static_cast<double>(jacobian.space()->numbering.global_size);
     if (layers.shift != 0) call(MatShift(matrix(i), layers.shift * ratio));
   }
   pass_modes_down();
@@ -86,12 +85,12 @@ void Hierarchy::pass_modes_down() {
     // Only algebraic multigrid has a use for the near null space.
     const std::size_t end = get == &MatGetNearNullSpace ? 1 : std::max<std::size_t>(levels_.size() - 1, 1);
     for (std::size_t i = 0; i < end; i++)
-      call(set(matrix(i), interpolated(modes, fine.jacobian->space, levels_[i].jacobian->space)));
+      call(set(matrix(i), interpolated(modes, fine.jacobian->space(), levels_[i].jacobian->space())));
     passed_[kind] = modes != nullptr ? share(modes) : Handle<MatNullSpace>();
   }
   MatNullSpace near = nullptr;
   call(MatGetNearNullSpace(sparse_, &near));
-  if (near == nullptr) call(MatSetNearNullSpace(sparse_, rigid_body_modes(*levels_[0].jacobian->space)));
+  if (near == nullptr) call(MatSetNearNullSpace(sparse_, rigid_body_modes(*levels_[0].jacobian->space())));
 }
 
 }  // namespace sinter::petsc

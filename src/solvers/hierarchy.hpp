@@ -26,7 +26,8 @@ class Hierarchy {
   [[nodiscard]] const std::vector<Level>& levels() const { return levels_; }
   /// A level's shell; but the lowest level is assembled.
   [[nodiscard]] Mat matrix(std::size_t level) const { return level == 0 ? sparse_ : levels_[level].shell; }
-  /// Gives all levels the terms, state, scale, shift and null spaces that the fine matrix has now.
+  /// Gives all levels the scale, shift and null spaces that the fine matrix has now, and tells PETSc of their new
+  /// values.
   void refresh();
 
  private:

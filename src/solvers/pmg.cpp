@@ -12,6 +12,7 @@
 #include "petsc/compat/private.hpp"
 #include "petsc/plugin_types.hpp"
 #include "solvers/hierarchy.hpp"
+#include "solvers/shell_adapter.hpp"
 
 namespace sinter::petsc {
 namespace {
@@ -46,8 +47,6 @@ std::vector<PetscInt> default_degrees(int degree) {
   }
   return degrees;
 }
-
-Jacobian* jacobian_of(Mat matrix) { return dynamic_cast<Jacobian*>(Shell::of(matrix)); }
 
 void configure_smoother(KSP ksp, int degree, bool symmetric) {
   PC pc = nullptr;
@@ -142,7 +141,7 @@ void build_levels(PC pc, Mat fine) {
   call(reset(pc));
   pc->setupcalled = PETSC_FALSE;
   call(read_options(pc));
-  const Discretization& space = *jacobian_of(fine)->space;
+  const Discretization& space = *Jacobian::of_square(fine)->space();
   Hierarchy hierarchy(fine, state.degrees.empty() ? default_degrees(space.options.degree) : state.degrees);
   const auto count = static_cast<PetscInt>(hierarchy.levels().size());
   PetscInt asked = count;
@@ -155,10 +154,11 @@ void build_levels(PC pc, Mat fine) {
     PetscBool known = PETSC_FALSE, symmetric = PETSC_FALSE;
     call(MatIsSymmetricKnown(fine, &known, &symmetric));
     PC_MG_Levels** levels = multigrid(pc).levels;
-    configure_coarse_solver(pc, levels[0]->smoothd, count == 1, hierarchy.levels()[0].jacobian->space->dofs(),
+    configure_coarse_solver(pc, levels[0]->smoothd, count == 1, hierarchy.levels()[0].jacobian->space()->dofs(),
                             known && symmetric);
     for (PetscInt i = 1; i < count; i++)
-      configure_smoother(levels[i]->smoothd, hierarchy.levels()[i].jacobian->space->options.degree, known && symmetric);
+      configure_smoother(levels[i]->smoothd, hierarchy.levels()[i].jacobian->space()->options.degree,
+                         known && symmetric);
   }
   for (PetscInt i = 1; i < count; i++) call(PCMGSetInterpolation(pc, i, hierarchy.levels()[i].prolongation));
   state.hierarchy = std::move(hierarchy);
@@ -196,8 +196,8 @@ void set_up_coarse_solver(KSP ksp) {
 PetscErrorCode set_up(PC pc) {
   return guard([&] {
     State& state = state_of(pc);
-    Mat fine = jacobian_of(pc->pmat) != nullptr ? pc->pmat : pc->mat;
-    check(jacobian_of(fine) != nullptr,
+    Mat fine = Jacobian::of_square(pc->pmat) != nullptr ? pc->pmat : pc->mat;
+    check(Jacobian::of_square(fine) != nullptr,
           "-pc_type pmg needs the Jacobian of a sinter::Form, whose physics it poses at lower degrees. {}",
           Shell::of(fine) != nullptr ? "A matrix from MatCreateCeed has none: give PCMG the levels from "
                                        "CeedOperatorMultigridLevelCreate, or assemble it for another preconditioner"
@@ -224,7 +224,7 @@ PetscErrorCode set_up(PC pc) {
       call(KSPReset(estimator));
     });
     // What PETSc frees on a device comes back only after a wait.
-    jacobian_of(fine)->space->context.engine().device().synchronize();
+    Jacobian::of_square(fine)->space()->context.engine().device().synchronize();
   });
 }
 
@@ -236,7 +236,7 @@ PetscErrorCode view(PC pc, PetscViewer viewer) {
     call(PetscObjectTypeCompare(object(viewer), PETSCVIEWERASCII, &text));
     std::vector<int> degrees;
     for (const Hierarchy::Level& level : state.hierarchy->levels())
-      degrees.push_back(level.jacobian->space->options.degree);
+      degrees.push_back(level.jacobian->space()->options.degree);
     if (text) call(PetscViewerASCIIPrintf(viewer, "  degrees: %s\n", fmt::to_string(fmt::join(degrees, ", ")).c_str()));
     call(state.inherited.view(pc, viewer));
   });
@@ -261,6 +261,7 @@ PetscErrorCode create(PC pc) {
     // This keeps PCMG from asking a solver's DM for levels.
     call(PCMGSetGalerkin(pc, PC_MG_GALERKIN_EXTERNAL));
     call(PCSetUseAmat(pc, PETSC_FALSE));
+    adapt_to_shells(pc);
   });
 }
 

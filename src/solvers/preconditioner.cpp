@@ -4,23 +4,41 @@
 #include <array>
 #include <string>
 
-#include "petsc/call.hpp"
+#include "form/jacobian.hpp"
 #include "petsc/compat/factorization.hpp"
 #include "solvers/pmg.hpp"
+#include "solvers/shell_adapter.hpp"
 
 namespace sinter::petsc {
 namespace {
+
+std::string option(PC pc, const char* name, const char* otherwise) {
+  const char* prefix = nullptr;
+  std::array<char, 256> value{};
+  PetscBool given = PETSC_FALSE;
+  call(PCGetOptionsPrefix(pc, &prefix));
+  call(PetscOptionsGetString(nullptr, prefix, name, value.data(), value.size(), &given));
+  return given ? value.data() : otherwise;
+}
 
 std::string type_of(PC pc) {
   PCType type = nullptr;
   call(PCGetType(pc, &type));
   if (type != nullptr) return type;
-  const char* prefix = nullptr;
-  std::array<char, 256> name{"pmg"};
-  call(PCGetOptionsPrefix(pc, &prefix));
-  call(PetscOptionsGetString(nullptr, prefix, "-pc_type", name.data(), name.size(), nullptr));
-  call(PCSetType(pc, name.data()));
-  return name.data();
+  std::string name = option(pc, "-pc_type", pmg_type);
+  call(PCSetType(pc, name.c_str()));
+  return name;
+}
+
+bool has_coarse_operator(PC multigrid) {
+  PetscInt levels = 0;
+  PetscBool has = PETSC_FALSE;
+  KSP coarse = nullptr;
+  call(PCMGGetLevels(multigrid, &levels));
+  if (levels < 2) return false;
+  call(PCMGGetCoarseSolve(multigrid, &coarse));
+  call(KSPGetOperatorsSet(coarse, nullptr, &has));
+  return has;
 }
 
 /// Whether the user's package, or else any, can factor such a matrix.
@@ -34,10 +52,38 @@ bool can_factor(PC pc, Mat sparse, MatFactorType kind) {
 
 }  // namespace
 
-bool settle_preconditioner(KSP ksp, Mat sparse) {
+void replace_serial_factorization(KSP ksp, Mat sparse) {
   PC pc = nullptr;
   call(KSPGetPC(ksp, &pc));
   const std::string type = type_of(pc);
+  if (size_of(comm_of(ksp)) == 1) return;
+  if ((type == PCLU && !can_factor(pc, sparse, MAT_FACTOR_LU)) ||
+      (type == PCCHOLESKY && !can_factor(pc, sparse, MAT_FACTOR_CHOLESKY))) {
+    call(PCSetType(pc, PCREDUNDANT));
+  } else if ((type == PCILU && !can_factor(pc, sparse, MAT_FACTOR_ILU)) ||
+             (type == PCICC && !can_factor(pc, sparse, MAT_FACTOR_ICC))) {
+    call(PCSetType(pc, PCBJACOBI));
+  }
+}
+
+bool settle_preconditioner(KSP ksp, Mat shell, Mat sparse) {
+  PC pc = nullptr;
+  call(KSPGetPC(ksp, &pc));
+  const std::string type = type_of(pc);
+  if (needs_field_split(type.c_str(), shell)) return false;
+  if (type == PCFIELDSPLIT) {
+    // Whole fields have shells of their own, but selfp multiplies their matrices.
+    const Jacobian* jacobian = Jacobian::of_square(shell);
+    return jacobian == nullptr || jacobian->rows.unknowns->size() == 1 ||
+           option(pc, "-pc_fieldsplit_schur_precondition", "") == "selfp";
+  }
+  if (type == PCMG) {
+    // The form has no operators on another hierarchy's levels, so they are products of the assembled matrix.
+    PCMGGalerkinType galerkin = PC_MG_GALERKIN_NONE;
+    call(PCMGGetGalerkin(pc, &galerkin));
+    if (galerkin == PC_MG_GALERKIN_NONE && !has_coarse_operator(pc)) call(PCMGSetGalerkin(pc, PC_MG_GALERKIN_BOTH));
+    call(PCSetUseAmat(pc, PETSC_FALSE));
+  }
   if (type == PCJACOBI) {
     // PETSc would copy the diagonal to the host to look for zeros.
     const char* prefix = nullptr;
@@ -49,15 +95,7 @@ bool settle_preconditioner(KSP ksp, Mat sparse) {
     call(PCJacobiGetType(pc, &kind));
     return kind != PC_JACOBI_DIAGONAL;
   }
-  if (size_of(comm_of(ksp)) > 1) {
-    if ((type == PCLU && !can_factor(pc, sparse, MAT_FACTOR_LU)) ||
-        (type == PCCHOLESKY && !can_factor(pc, sparse, MAT_FACTOR_CHOLESKY))) {
-      call(PCSetType(pc, PCREDUNDANT));
-    } else if ((type == PCILU && !can_factor(pc, sparse, MAT_FACTOR_ILU)) ||
-               (type == PCICC && !can_factor(pc, sparse, MAT_FACTOR_ICC))) {
-      call(PCSetType(pc, PCBJACOBI));
-    }
-  }
+  replace_serial_factorization(ksp, sparse);
   scale_zero_pivots(pc);
   constexpr std::array matrix_free{PCNONE, PCPBJACOBI, PCSHELL, PCMAT, pmg_type};
   return std::ranges::find(matrix_free, type) == matrix_free.end();

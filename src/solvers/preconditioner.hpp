@@ -4,8 +4,11 @@
 
 namespace sinter::petsc {
 
-/// Gives a solver a preconditioner if it has none, and replaces a factorisation that cannot run on several ranks with
-/// `sparse`'s type by its usual stand-in. Returns whether it needs the matrix's entries. Collective.
-bool settle_preconditioner(KSP ksp, Mat sparse);
+/// Replaces a factorisation that cannot run on several ranks with `sparse`'s type by its usual stand-in. Collective.
+void replace_serial_factorization(KSP ksp, Mat sparse);
+
+/// Does that, after giving a solver a preconditioner if it has none. Returns whether that needs the entries of the
+/// shell. Collective.
+bool settle_preconditioner(KSP ksp, Mat shell, Mat sparse);
 
 }  // namespace sinter::petsc

@@ -4,6 +4,7 @@
 #include "form/particle_fields.hpp"
 #include "matrix/shell.hpp"
 #include "solvers/preconditioner.hpp"
+#include "space/unknowns.hpp"
 
 namespace sinter {
 namespace particles {
@@ -36,11 +37,10 @@ class ProjectionState {
         load_(space->layout().create_vector()) {
     check(space->dofs() == space->numbering.global_size, "a projection needs a space with no Dirichlet conditions");
     (void)expansion_of(*cloud_, *space);
-    const std::span<petsc::Patch> patches = space_->patches(Region::cells());
-    for (petsc::Patch& patch : patches) {
+    for (const petsc::Batch& batch : space_->domains->of(Region::cells())) {
       runtime::Kernel& weigh =
-          cloud_->launcher.kernel("weigh", fmt::format("Weigh<{}>", petsc::shape_bit(patch.batch->shape)));
-      petsc::agree(cloud_->mesh.comm(), [&] { add_part(patch, weigh); });
+          cloud_->launcher.kernel("weigh", fmt::format("Weigh<{}>", petsc::shape_bit(batch.shape)));
+      petsc::agree(cloud_->mesh.comm(), [&] { add_part(batch, weigh); });
     }
     (void)update(nullptr, 0);
     PC pc = nullptr;
@@ -61,7 +61,7 @@ class ProjectionState {
     Cloud::Column products = update(&column, component);
     deposit(*cloud_, *space_, load_, products, 0);
     if (sparse_ == nullptr) sparse_ = shell_->create_sparse();
-    const bool needs_entries = petsc::settle_preconditioner(ksp_, sparse_);
+    const bool needs_entries = petsc::settle_preconditioner(ksp_, matrix_, sparse_);
     if (needs_entries) shell_->assemble(sparse_);
     call(KSPSetOperators(ksp_, matrix_, needs_entries ? sparse_ : matrix_));
     call(KSPSolve(ksp_, load_, u));
@@ -84,16 +84,15 @@ class ProjectionState {
     std::shared_ptr<Operator> mass;
   };
 
-  void add_part(petsc::Patch& patch, runtime::Kernel& weigh) {
+  void add_part(const petsc::Batch& batch, runtime::Kernel& weigh) {
     using spec::Eval;
     const int dim = cloud_->mesh.space_dim, degree = space_->options.degree;
     std::vector<int> cells;
-    const petsc::Batch& batch = *patch.batch;
     cells.reserve(batch.sides.size());
     for (const petsc::Side side : batch.sides) cells.push_back(side.cell);
     const Part& part = parts_.emplace_back(
         Part{{cloud_->context, cells},
-             space_->active(patch).restriction,
+             petsc::Unknowns({space_}).active(0, batch, *space_->tables).restriction,
              std::make_shared<const Basis>(lagrange(batch.shape, degree, quadrature(batch.shape, degree + 1))),
              std::make_shared<Vector>(cloud_->context, std::ssize(cells)),
              &operators_[batch.outer ? 1 : 0],

@@ -6,6 +6,7 @@
 
 #include "matrix/shell.hpp"
 #include "operator/algebra.hpp"
+#include "space/unknowns.hpp"
 
 namespace sinter::petsc {
 namespace {
@@ -85,13 +86,14 @@ Transfer::Transfer(const std::shared_ptr<Discretization>& from, const std::share
       cartesian_(from->context, y_.size()),
       halo_in_(from->context, std::ssize(from->layout().halo_indices)),
       halo_out_(from->context, halo_in_.size()) {
-  const std::span<Patch> patches = from->patches({});
+  const Unknowns unknowns({from});
+  const Domain& cells = from->domains->of({});
   agree(from->layout().comm, [&] {
     std::vector<bool> taken(to->numbering.owned_end);
-    for (Patch& patch : patches) {
-      const Batch& batch = *patch.batch;
+    for (const Batch& batch : cells) {
       const auto basis = at_nodes(batch.shape, from->options.degree, to->options.degree);
-      const spec::Field source{"source", spec::Eval::value, from->active(patch).restriction, basis};
+      const spec::Field source{"source", spec::Eval::value, unknowns.active(0, batch, *from->tables).restriction,
+                               basis};
       const spec::Field target{"target", spec::Eval::none, first_touches(*to, batch, taken), nullptr};
       (batch.outer ? forward_.outer : forward_.inner)
           .parts.push_back(copy(from->context, "prolongation", source, target));

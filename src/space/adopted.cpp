@@ -11,12 +11,12 @@ namespace sinter::petsc {
 namespace {
 
 constexpr const char* wanted =
-    "Space::adopt takes continuous Lagrange functions at PETSc's default nodes, as from PetscFECreateLagrange";
+    "Space::adopt takes Lagrange functions at PETSc's default nodes, as from PetscFECreateLagrange";
 
 PetscFE only_element(DM dm) {
   PetscInt fields = 0;
   call(DMGetNumFields(dm, &fields));
-  check(fields == 1, "Space::adopt takes a DM with one field, not {}: DMCreateSubDM picks one out", fields);
+  check(fields == 1, "Space::adopt takes a DM with one field, not {}: MixedSpace::adopt takes several", fields);
   PetscObject field = nullptr;
   PetscClassId kind = 0;
   call(DMGetField(dm, 0, nullptr, &field));
@@ -59,7 +59,15 @@ Adopted::Adopted(DM dm, const Mesh& mesh) : dm_(share(dm)) {
   call(PetscFEGetBasisSpace(element, &functions));
   call(PetscSpaceGetDegree(functions, &degree, nullptr));
   call(PetscFEGetNumComponents(element, &components));
-  check(degree >= 1, "the DM's field has degree {}. {}", degree, wanted);
+  PetscDualSpace dual = nullptr;
+  PetscBool is_sum = PETSC_FALSE, is_lagrange = PETSC_FALSE, continuous = PETSC_TRUE;
+  call(PetscFEGetDualSpace(element, &dual));
+  call(PetscObjectTypeCompare(object(dual), PETSCDUALSPACESUM, &is_sum));
+  // A field of several components is the sum of one scalar element for each.
+  if (is_sum) call(PetscDualSpaceSumGetSubspace(dual, 0, &dual));
+  call(PetscObjectTypeCompare(object(dual), PETSCDUALSPACELAGRANGE, &is_lagrange));
+  if (is_lagrange) call(PetscDualSpaceLagrangeGetContinuity(dual, &continuous));
+  options_.discontinuous = degree == 0 || !continuous;
   options_.degree = static_cast<int>(degree);
   options_.components = static_cast<int>(components);
   const Shape shape = mesh.blocks[0].shape;
@@ -113,7 +121,7 @@ void Adopted::read_rule(PetscFE element, Shape shape) {
 
 void Adopted::check_section(const Mesh& mesh) const {
   const int components = options_.components;
-  for_each_point(mesh, Elements(mesh, options_.degree), [&](PetscInt point, int count) {
+  for_each_point(mesh, Elements(mesh, options_.degree, options_.discontinuous), [&](PetscInt point, int count) {
     PetscInt entries = 0, prescribed = 0;
     const PetscInt* which = nullptr;
     call(PetscSectionGetDof(section_, point, &entries));

@@ -68,10 +68,12 @@ void Constraints::check_seam(const Mesh& mesh) const {
   }
 }
 
-Constraints::Constraints(const Mesh& mesh, int components, std::vector<Dirichlet> conditions, bool separate_scalars)
-    : components_(components),
-      is_vector_(components == mesh.space_dim && components > 1 && !separate_scalars),
-      conditions_(std::move(conditions)) {
+Constraints::Constraints(const Mesh& mesh, const SpaceOptions& options)
+    : components_(options.components),
+      is_vector_(components_ == mesh.space_dim && components_ > 1 && !options.separate_scalars &&
+                 !options.discontinuous),
+      conditions_(options.dirichlet) {
+  const int components = components_;
   check(!is_vector_ || !mesh.rotations.unknown,
         "the mesh is periodic by a rotation, which a DMPlex does not record, so a vector field cannot be joined across "
         "it. Let Sinter read the file, without overlap or other options that PETSc must carry out");
@@ -92,9 +94,21 @@ Constraints::Constraints(const Mesh& mesh, int components, std::vector<Dirichlet
     for (Index point = 0; point < mesh.points(); point++) last[point] = mesh.rotations.is_on_axis(point) ? 0 : -1;
     table->set(components + axis_column, last);
   }
-  table->classify(mesh);
   table_ = table;
   agree(mesh.comm(), [&] { check_seam(mesh); });
+  if (!options.support.empty()) {
+    last.assign(mesh.points(), static_cast<int>(conditions_.size()));
+    for (const Region& region : options.support) {
+      for (const Side side : mesh.sides(region)) {
+        for (const Entity& entity : mesh.closure(side.cell)) last[entity.point] = -1;
+      }
+    }
+    mesh.combine(last, MPI_MIN);
+    for (int c = 0; c < components; c++) table->set(c, last);
+    conditions_.emplace_back("");
+    complete_conditions(mesh);
+  }
+  table->classify(mesh);
 }
 
 Constraints::Constraints(const Mesh& mesh, const std::vector<std::vector<bool>>& prescribed)
@@ -113,7 +127,10 @@ Constraints::Constraints(const Mesh& mesh, const std::vector<std::vector<bool>>&
 
 Constraints Constraints::homogeneous() const {
   Constraints zeros = *this;
-  for (Dirichlet& condition : zeros.conditions_) std::ranges::fill(condition.values, Formula());
+  for (Dirichlet& condition : zeros.conditions_) {
+    std::ranges::fill(condition.values, Formula());
+    condition.given.clear();
+  }
   return zeros;
 }
 

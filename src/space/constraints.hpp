@@ -20,7 +20,7 @@ class Constraints {
   enum class Kind : std::uint8_t { none, some, all };
 
   /// Collective.
-  Constraints(const Mesh& mesh, int components, std::vector<Dirichlet> conditions, bool separate_scalars = false);
+  Constraints(const Mesh& mesh, const SpaceOptions& options);
   /// Zeros where [component][point] is set.
   Constraints(const Mesh& mesh, const std::vector<std::vector<bool>>& prescribed);
   /// The same with zeros for all values.
@@ -31,6 +31,8 @@ class Constraints {
   [[nodiscard]] int condition(Index point, int component) const { return pattern(point).conditions[component]; }
   /// Null if the component is free.
   [[nodiscard]] const Formula* value(Index point, int component) const;
+  /// Those of the options, and then one for the points outside their `support`.
+  [[nodiscard]] const std::vector<Dirichlet>& conditions() const { return conditions_; }
   [[nodiscard]] const std::string& group(int condition) const { return conditions_[condition].group; }
 
   /// Whether the components are those of a vector in space. Only then are there the linear constraints of NodeFrames,

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "mesh/plex/convert.hpp"
-#include "mesh/sampler.hpp"
 #include "operator/engine.hpp"
 #include "space/coordinate_watch.hpp"
+#include "space/node_variables.hpp"
 
 namespace sinter::petsc {
 namespace {
@@ -14,9 +14,12 @@ namespace {
 constexpr int max_components = 64, max_extra_points = 16;
 
 SpaceOptions checked(SpaceOptions options, const Mesh& mesh) {
+  const int least = options.discontinuous ? 0 : 1;
+  check(!options.discontinuous || options.dirichlet.empty(),
+        "a discontinuous space has no nodes on the boundary, so it takes no Dirichlet conditions");
   for (const CellBlock& block : mesh.blocks) {
-    check(options.degree >= 1 && options.degree <= max_degree(block.shape),
-          "the degree is {}; on {} it must be from 1 to {}", options.degree, plural_name(block.shape),
+    check(options.degree >= least && options.degree <= max_degree(block.shape),
+          "the degree is {}; on {} it must be from {} to {}", options.degree, plural_name(block.shape), least,
           max_degree(block.shape));
   }
   check(options.components >= 1 && options.components <= max_components, "a space has 1 to {} components, not {}",
@@ -25,17 +28,6 @@ SpaceOptions checked(SpaceOptions options, const Mesh& mesh) {
         "q_extra is {}; at degree {} it must be from {} to {}", options.q_extra, options.degree, -options.degree,
         max_extra_points);
   return options;
-}
-
-double evaluate(const Formula& formula, std::span<const double> x, double time) {
-  std::array<double, 4> at{0, 0, 0, time};
-  std::ranges::copy(x, at.begin());
-  const double value = formula(at);
-  if (!std::isfinite(value)) {
-    fail("the formula '{}' gives {} at x = {:.6g}, y = {:.6g}, z = {:.6g}, t = {:.6g}", formula.text(),
-         std::isnan(value) ? "NaN" : "infinity", at[0], at[1], at[2], time);
-  }
-  return value;
 }
 
 /// Sets the first entries of `to`.
@@ -55,14 +47,18 @@ Discretization::Discretization(const Context& backend, std::shared_ptr<const Mes
       mesh(std::move(cells)),
       coordinates(mesh->coordinates_on(context)),
       options(checked(std::move(settings), *mesh)),
-      constraints(given ? std::move(*given)
-                        : Constraints(*mesh, options.components, options.dirichlet, options.separate_scalars)),
-      numbering(*mesh, constraints, options.degree, options.components),
+      constraints(given ? std::move(*given) : Constraints(*mesh, options)),
+      numbering(*mesh, constraints, options.degree, options.components, options.discontinuous),
       frames(*mesh, constraints, numbering, options.degree),
       adopted(std::move(foreign)),
+      domains(shared ? std::move(shared) : std::make_shared<Domains>(mesh, constraints.outer())),
+      tables(std::make_shared<Tables>(options.degree + 1 + options.q_extra,
+                                      adopted ? std::optional(adopted->rule()) : std::nullopt)),
       local_in(context, numbering.size),
       local_out(context, numbering.size),
-      domains_(shared ? std::move(shared) : std::make_shared<Domains>(mesh, constraints.outer())) {
+      dirichlet_(*mesh, constraints, numbering, frames, options.degree),
+      values_(context, std::ssize(dirichlet_.entries())),
+      rates_(context, values_.size()) {
   layout_.comm = mesh->comm();
   layout_.vector_type = std::move(types.vector);
   layout_.matrix_type = std::move(types.matrix);
@@ -80,7 +76,11 @@ Discretization::Discretization(const Context& backend, std::shared_ptr<const Mes
   layout_.halo_rotation = frames.rotation(context, std::ssize(layout_.halo_indices), [&](std::int32_t offset) {
     return halo_offsets_[offset / options.components];
   });
-  agree(layout_.comm, [&] { find_prescribed(); });
+  for (const PetscInt entry : dirichlet_.entries()) {
+    if (!adopted && entry < numbering.owned_end) layout_.prescribed_indices.push_back(entry);
+  }
+  to_prescribed_ = Scatter::local(numbering.size, dirichlet_.entries());
+  layout_.prescribed = Scatter::local(layout_.size, layout_.prescribed_indices);
   dofs_ = all_reduce(layout_.comm, layout_.size - std::ssize(layout_.prescribed_indices), MPI_SUM);
   set_time(0);
 }
@@ -88,56 +88,53 @@ Discretization::Discretization(const Context& backend, std::shared_ptr<const Mes
 std::shared_ptr<Discretization> Discretization::at_degree(int degree) const {
   const Event event(Event::Kind::space);
   return std::make_shared<Discretization>(
-      context, mesh, SpaceOptions{.degree = degree, .components = options.components},
-      StorageTypes{layout_.vector_type, layout_.matrix_type}, constraints.homogeneous(), nullptr, domains_);
+      context, mesh,
+      SpaceOptions{.degree = degree, .components = options.components, .discontinuous = options.discontinuous},
+      StorageTypes{layout_.vector_type, layout_.matrix_type}, constraints.homogeneous(), nullptr, domains);
 }
 
-void Discretization::connect() {
-  const bool has_outer = std::ranges::count(constraints.outer(), true) > 0 || numbering.ghost_end > numbering.owned_end;
-  const bool has_halo = all_reduce(layout_.comm, has_outer ? 1 : 0, MPI_MAX) == 1;
-  if (!has_halo && !adopted) return;
-  const int components = options.components, rank = rank_in(layout_.comm);
-  std::vector<std::int32_t> owners(mesh->points(), rank), offsets = numbering.offsets;
+spec::Element Discretization::on(const Batch& batch, const Tables& at) const {
+  return {batch.pick(*mesh, options.degree, numbering.restrictions[batch.block]), at.basis(batch, options.degree)};
+}
+
+std::int64_t Discretization::owned_index(std::int32_t offset) const {
+  if (offset >= numbering.owned_end) return -1;
+  if (!adopted) return offset;
+  return adopted_indices_.global[offset] < 0 ? -1 : adopted_indices_.global[offset] - layout_.start;
+}
+
+std::function<PetscSFNode(Index, int)> Discretization::roots() const {
+  std::vector<std::int32_t> owners(mesh->points(), rank_in(layout_.comm)), offsets = numbering.offsets;
   std::vector<PetscInt> starts(size_of(layout_.comm));
   mesh->combine(owners, MPI_REPLACE);
   mesh->combine(offsets, MPI_REPLACE);
   MPI_Allgather(&layout_.start, 1, MPIU_INT, starts.data(), 1, MPIU_INT, layout_.comm);
-
-  // Of a point's entry i; negative if the global vector lacks it.
-  const auto root_of = [&](Index point, int i) -> PetscSFNode {
-    if (!adopted) return {owners[point], offsets[point] + i};
+  return [this, owner = std::move(owners), offset = std::move(offsets), starts](Index point, int i) -> PetscSFNode {
+    if (!adopted) return {owner[point], offset[point] + i};
     const PetscInt global = adopted_indices_.global[numbering.offsets[point] + i];
-    return {owners[point], global < 0 ? -1 : global - starts[owners[point]]};
+    return {owner[point], global < 0 ? -1 : global - starts[owner[point]]};
   };
-  std::vector<PetscInt> leaves, halo_leaves;
-  std::vector<PetscSFNode> roots, halo_roots;
-  agree(layout_.comm, [&] {
-    for_each_point(*mesh, numbering.elements, [&](Index point, int count) {
-      if ((!adopted && !mesh->ghost[point]) || constraints.kind(point) == Constraints::Kind::all) return;
-      for (int i = 0; i < count * components; i++) {
-        if (root_of(point, i).index < 0) continue;
-        leaves.push_back(numbering.offsets[point] + i);
-        roots.push_back(root_of(point, i));
-      }
-    });
+}
 
-    halo_offsets_.assign(numbering.size / components, -1);
-    std::vector<PetscInt>& indices = layout_.halo_indices;
-    const auto add_node = [&](Index point, int node) {
-      std::int32_t& place = halo_offsets_[numbering.offsets[point] / components + node];
-      if (place >= 0) return;
-      place = static_cast<std::int32_t>(indices.size());
-      for (int c = 0; c < components; c++) {
-        const PetscSFNode root = root_of(point, node * components + c);
-        const bool free = !is_prescribed(point, numbering.offsets[point] + node * components, c);
-        indices.push_back(free ? starts[root.rank] + root.index : -1);
-        if (!free) continue;
-        halo_leaves.push_back(place + c);
-        halo_roots.push_back(root);
-      }
-    };
+Halo Discretization::halo_of(const std::vector<bool>& outer) const {
+  const int components = options.components;
+  const auto root_of = roots();
+  Halo halo;
+  const auto add_node = [&](Index point, int node) {
+    const std::int32_t offset = numbering.offsets[point] + node * components;
+    std::int32_t& place = halo.offsets[offset / components];
+    if (place >= 0) return;
+    place = static_cast<std::int32_t>(std::exchange(halo.size, halo.size + components));
+    for (int c = 0; c < components; c++) {
+      if (is_prescribed(constraints, frames, point, offset, c)) continue;
+      halo.leaves.push_back(place + c);
+      halo.roots.push_back(root_of(point, node * components + c));
+    }
+  };
+  agree(layout_.comm, [&] {
+    halo.offsets.assign(numbering.size / components, -1);
     for (Index cell = 0; cell < mesh->cells(); cell++) {
-      if (!constraints.outer()[cell]) continue;
+      if (!outer[cell]) continue;
       for (const Entity& entity : mesh->closure(cell)) {
         if (constraints.kind(entity.point) == Constraints::Kind::all) continue;
         const int count = numbering.elements.nodes_on(mesh->shape_of_point(entity.point));
@@ -145,71 +142,60 @@ void Discretization::connect() {
       }
     }
   });
-  global_to_local_ = Scatter(star_forest(layout_.comm, layout_.size, leaves, roots));
-  if (has_halo) layout_.halo = Scatter(star_forest(layout_.comm, layout_.size, halo_leaves, halo_roots));
+  return halo;
 }
 
-bool Discretization::is_prescribed(Index point, std::int32_t offset, int component) const {
-  if (constraints.kind(point) == Constraints::Kind::none) return false;
-  const NodeFrame* frame = frames.at(offset);
-  return frame != nullptr ? frame->prescribed[component] : constraints.condition(point, component) >= 0;
+void set_halo(VectorLayout& layout, const Halo& halo) {
+  std::vector<PetscInt> starts(size_of(layout.comm));
+  MPI_Allgather(&layout.start, 1, MPIU_INT, starts.data(), 1, MPIU_INT, layout.comm);
+  layout.halo_indices.assign(halo.size, -1);
+  for (std::size_t i = 0; i < halo.leaves.size(); i++)
+    layout.halo_indices[halo.leaves[i]] = starts[halo.roots[i].rank] + halo.roots[i].index;
+  layout.halo = Scatter(star_forest(layout.comm, layout.size, halo.leaves, halo.roots));
 }
 
-void Discretization::find_prescribed() {
-  const std::size_t dim = mesh->space_dim;
-  NodePlaces places(*mesh, options.degree);
-  std::vector<bool> seen(mesh->points());
-  for (Index cell = 0; cell < mesh->cells(); cell++) {
-    if (!constraints.constrained()[cell]) continue;
-    std::span<const double> x;
-    const EntityNodes& element = numbering.elements[mesh->block_of(cell)];
-    const Closure closure = mesh->closure(cell);
-    for (const int e : element.carriers()) {
-      const Index point = closure.points[e];
-      if (constraints.kind(point) == Constraints::Kind::none || seen[point]) continue;
-      seen[point] = true;
-      if (x.empty()) x = places.of(cell);
-      std::int32_t offset = numbering.offsets[point];
-      for (const int node : element.on(e, closure.orientations[e]))
-        add_prescribed(point, std::exchange(offset, offset + options.components), x.subspan(node * dim, dim));
-    }
+void Discretization::connect() {
+  const bool has_outer = std::ranges::count(constraints.outer(), true) > 0 || numbering.ghost_end > numbering.owned_end;
+  const bool has_halo = all_reduce(layout_.comm, has_outer ? 1 : 0, MPI_MAX) == 1;
+  if (has_halo) {
+    Halo halo = halo_of(constraints.outer());
+    set_halo(layout_, halo);
+    halo_offsets_ = std::move(halo.offsets);
+  } else if (!adopted) {
+    return;
   }
-  to_prescribed_ = Scatter::local(numbering.size, prescribed_);
-  layout_.prescribed = Scatter::local(layout_.size, layout_.prescribed_indices);
+  const auto root_of = roots();
+  std::vector<PetscInt> leaves;
+  std::vector<PetscSFNode> sources_of_leaves;
+  agree(layout_.comm, [&] {
+    for_each_point(*mesh, numbering.elements, [&](Index point, int count) {
+      if ((!adopted && !mesh->ghost[point]) || constraints.kind(point) == Constraints::Kind::all) return;
+      for (int i = 0; i < count * options.components; i++) {
+        if (root_of(point, i).index < 0) continue;
+        leaves.push_back(numbering.offsets[point] + i);
+        sources_of_leaves.push_back(root_of(point, i));
+      }
+    });
+  });
+  global_to_local_ = Scatter(star_forest(layout_.comm, layout_.size, leaves, sources_of_leaves));
 }
 
-void Discretization::add_prescribed(Index point, std::int32_t offset, std::span<const double> x) {
-  const NodeFrame* frame = frames.at(offset);
-  const auto add_term = [&](int component, double weight) {
-    const Formula* formula = constraints.value(point, component);
-    if (formula == nullptr || weight == 0 || formula->constant() == 0.0) return;
-    ValueTerm& term =
-        value_terms_.emplace_back(ValueTerm{static_cast<std::int32_t>(prescribed_.size()), weight, formula});
-    std::ranges::copy(x, term.x.begin());
-  };
-  for (int c = 0; c < options.components; c++) {
-    if (!is_prescribed(point, offset, c)) continue;
-    if (frame == nullptr) add_term(c, 1);
-    for (int k = 0; frame != nullptr && k < options.components; k++) add_term(k, frame->weights[3 * c + k]);
-    prescribed_.push_back(offset + c);
-    if (!adopted && offset < numbering.owned_end) layout_.prescribed_indices.push_back(offset + c);
-  }
+std::vector<double> Discretization::values_at(double time) const {
+  std::vector<double> values;
+  const std::vector<double> given = adopted ? adopted->boundary_values(time) : std::vector<double>();
+  agree(layout_.comm, [&] {
+    layout_.check_mesh();
+    values = dirichlet_.at(time);
+    for (std::size_t i = 0; adopted && i < values.size(); i++)
+      values[i] = given[adopted_indices_.local[dirichlet_.entries()[i]]];
+  });
+  return values;
 }
 
 void Discretization::set_time(double time) {
-  const std::vector<double> given = adopted ? adopted->boundary_values(time) : std::vector<double>();
-  std::vector<double> values(prescribed_.size()), negated;
-  agree(layout_.comm, [&] {
-    layout_.check_mesh();
-    for (const ValueTerm& term : value_terms_)
-      values[term.entry] += term.weight * evaluate(*term.formula, term.x, time);
-    for (std::size_t i = 0; i < values.size(); i++) {
-      if (adopted) values[i] = given[adopted_indices_.local[prescribed_[i]]];
-      if (!adopted && prescribed_[i] < numbering.owned_end) negated.push_back(-values[i]);
-    }
-  });
-  values_ = std::make_unique<Vector>(context, values);
-  negated_values_ = std::move(negated);
+  // The functions of an adopted DM may depend on more than the time.
+  if (values_.version() == 0 || adopted || (dirichlet_.move() && time != time_))
+    values_.copy_from(Memory::host, values_at(time).data());
   time_ = time;
 }
 
@@ -246,8 +232,26 @@ void Discretization::watch(DM source) {
   });
 }
 
-void Discretization::expand(Vec u, Vector& local) {
-  if (u == nullptr) return expand(layout_.create_vector(), local);
+void Discretization::expand(Vec u, Vector& local) { fill(u, values_, local); }
+
+void Discretization::expand_rate(Vec rate, Vector& local, double step) {
+  // A central difference over this share of a step errs far less than the step does.
+  constexpr double share = 1e-3;
+  if (step == 0) step = 0.01 * (time_ != 0 ? std::abs(time_) : share);
+  if (adopted) {
+    std::vector<double> rates = values_at(time_ + share * step);
+    const std::vector<double> before = values_at(time_ - share * step);
+    for (std::size_t i = 0; i < rates.size(); i++) rates[i] = (rates[i] - before[i]) / (2 * share * step);
+    rates_.copy_from(Memory::host, rates.data());
+  } else if (!rates_time_ || (dirichlet_.move() && rates_time_ != time_)) {
+    agree(layout_.comm, [&] { rates_.copy_from(Memory::host, dirichlet_.at(time_, true).data()); });
+  }
+  rates_time_ = time_;
+  fill(rate, rates_, local);
+}
+
+void Discretization::fill(Vec u, Vector& prescribed, Vector& local) {
+  if (u == nullptr) return fill(layout_.create_vector(), prescribed, local);
   Vector global(context, layout_.size);
   Failure failure;
   failure.attempt([&] {
@@ -260,14 +264,19 @@ void Discretization::expand(Vec u, Vector& local) {
     if (!adopted) copy_start(global, local, layout_.size);
   });
   global_to_local_.pull(in.place(), global, local, MPI_REPLACE, failure);
-  to_prescribed_.push(in.place(), *values_, local, MPI_REPLACE, failure);
+  to_prescribed_.push(in.place(), prescribed, local, MPI_REPLACE, failure);
   if (rotation_) failure.attempt([&] { rotation_->apply(local); });
   in.close(failure);
   failure.raise(layout_.comm);
 }
 
-void Discretization::reduce(Vector& local, Vec u, Vec f) {
-  Vector global(context, layout_.size), prescribed(context, negated_values_);
+void Discretization::reduce(Vector& local, Vec u, Vec f, bool is_rate) {
+  Vector& values = is_rate ? rates_ : values_;
+  std::vector<double> negated;
+  for (std::int64_t i = 0; i < values.size() && !layout_.prescribed_indices.empty(); i++) {
+    if (dirichlet_.entries()[i] < numbering.owned_end) negated.push_back(-values.read(Memory::host)[i]);
+  }
+  Vector global(context, layout_.size), prescribed(context, negated);
   Failure failure;
   if (u != nullptr && !layout_.prescribed.empty()) {
     Access in(global, u, Access::Mode::read, failure);
@@ -285,26 +294,27 @@ void Discretization::reduce(Vector& local, Vec u, Vec f) {
   failure.raise(layout_.comm);
 }
 
-std::vector<double> Discretization::interpolate(const std::vector<Formula>& formulas) const {
+std::vector<double> Discretization::interpolate(const Coefficients& formulas) const {
   const int components = options.components;
   check(std::ssize(formulas) == components, "there are {} formulas for {} components", formulas.size(), components);
   const std::int32_t size = numbering.owned_end;
   std::vector<double> values;
+  NodeVariables variables(*mesh, options.degree, formulas);
   agree(layout_.comm, [&] {
     layout_.check_mesh();
     values.resize(size);
-    NodePlaces places(*mesh, options.degree);
-    const std::size_t dim = mesh->space_dim;
     std::vector<bool> seen(size);
     for (Index cell = 0; cell < mesh->cells(); cell++) {
-      const std::span<const double> x = places.of(cell);
       const std::span<const std::int32_t> offsets = numbering.of_cell(*mesh, cell);
       for (std::size_t node = 0; node < offsets.size(); node++) {
         const std::int32_t offset = offsets[node];
         if (offset >= size || seen[offset]) continue;
         seen[offset] = true;
-        for (int c = 0; c < components; c++)
-          values[offset + c] = evaluate(formulas[c], x.subspan(node * dim, dim), time_);
+        for (int c = 0; c < components; c++) {
+          const std::span<double> at = variables.at(cell, static_cast<int>(node), c);
+          at[Coefficient::Scalar::time] = time_;
+          values[offset + c] = checked_value(formulas[c].formula, at, formulas[c].formula(at));
+        }
       }
     }
   });

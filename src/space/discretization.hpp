@@ -9,25 +9,28 @@
 
 #include "petsc/layout.hpp"
 #include "space/adopted.hpp"
-#include "space/domain.hpp"
+#include "space/dirichlet_values.hpp"
 #include "space/node_frames.hpp"
 #include "space/numbering.hpp"
-#include "spec/weak_form.hpp"
+#include "space/tables.hpp"
 
 namespace sinter::petsc {
-
-/// A batch of cells or faces, with a space's nodes and a rule on it.
-struct Patch {
-  const Batch* batch = nullptr;
-  /// Into the mesh's coordinates, and into a local vector.
-  spec::Element geometry, local;
-  /// See Discretization::active.
-  std::shared_ptr<const spec::Restriction> active;
-};
 
 /// PETSc's types for a space's vectors and sparse matrices.
 struct StorageTypes {
   std::string vector, matrix;
+};
+
+class FieldSource;
+
+/// The entries of a space that some outer cells have. See VectorLayout.
+struct Halo {
+  /// For each node of a local vector, where it is in the halo, or -1.
+  std::vector<std::int32_t> offsets;
+  std::int64_t size = 0;
+  /// Each entry of the halo that is not prescribed, and where the global vector has it.
+  std::vector<PetscInt> leaves;
+  std::vector<PetscSFNode> roots;
 };
 
 /// What a Space is. All members but the accessors are collective.
@@ -49,6 +52,9 @@ class Discretization {
   const NodeFrames frames;
   /// Null unless the global vectors are another DM's. Otherwise a rank's part of them is the start of its local vector.
   const std::shared_ptr<const Adopted> adopted;
+  const std::shared_ptr<Domains> domains;
+  /// At the space's own quadrature points.
+  const std::shared_ptr<const Tables> tables;
 
   [[nodiscard]] const VectorLayout& layout() const { return layout_; }
   [[nodiscard]] std::int64_t dofs() const { return dofs_; }
@@ -60,48 +66,48 @@ class Discretization {
   /// Makes a clone of the DMPlex that the mesh came from the space's own, and watches the original.
   void keep_plex(DM source);
 
-  /// One for each batch of the region's Domain. They last as long as the space.
-  std::span<Patch> patches(const Region& region);
-  /// A patch's nodes in the global vector's local entries or, if it is outer, in the halo. Not collective.
-  spec::Element active(Patch& patch) const;
-  /// The Lagrange functions of a degree at the quadrature points of a patch. Not collective.
-  [[nodiscard]] std::shared_ptr<const Basis> basis(Shape shape, int degree) const;
+  /// A batch's nodes in a local vector, and their functions at some points. Not collective.
+  [[nodiscard]] spec::Element on(const Batch& batch, const Tables& at) const;
+  /// Where this rank's part of the global vector has an entry of a local one; negative if it does not.
+  [[nodiscard]] std::int64_t owned_index(std::int32_t offset) const;
+  /// That of the space's own domains, of which it keeps just the offsets; and that of any outer cells.
+  [[nodiscard]] const std::vector<std::int32_t>& halo_offsets() const { return halo_offsets_; }
+  [[nodiscard]] Halo halo_of(const std::vector<bool>& outer) const;
 
   /// Sets a local vector from a global one, which may be null for zero, and from the Dirichlet values. Every evaluation
   /// starts here, so this is also where a moved mesh and the deferred failure of a product are thrown.
   void expand(Vec u, Vector& local);
+  /// Likewise for a rate. An adopted DM gives no formulas, so its Dirichlet values are differenced over a small share
+  /// of `step`, or of the time if that is 0.
+  void expand_rate(Vec rate, Vector& local, double step);
   /// Overwrites `f` with the sum of the ranks' local residuals, and with u - value for the prescribed entries. It
-  /// leaves `local` along the nodes' own axes.
-  void reduce(Vector& local, Vec u, Vec f);
+  /// leaves `local` along the nodes' own axes. After `expand_rate`, `u` may be that rate. The prescribed entries then
+  /// have differential equations, which a time stepper solves to its full order.
+  void reduce(Vector& local, Vec u, Vec f, bool is_rate = false);
   /// From a global vector to the entries of a local one that do not lie at the same place in both.
   [[nodiscard]] const Scatter& global_to_local() const { return global_to_local_; }
 
   /// The values of formulas at the nodes that the rank owns, as at the start of a local vector.
-  [[nodiscard]] std::vector<double> interpolate(const std::vector<Formula>& formulas) const;
+  [[nodiscard]] std::vector<double> interpolate(const Coefficients& formulas) const;
   /// Sets a global vector from such values, which must be along the nodes' own axes.
   void set_global(const std::vector<double>& owned, Vec u) const;
 
   /// Local vectors for work that ends with the call that does it.
   Vector local_in, local_out;
 
- private:
-  /// A term of the value of a prescribed entry. Only at a node with axes of its own is there more than one.
-  struct ValueTerm {
-    /// An index into `prescribed_`.
-    std::int32_t entry;
-    double weight;
-    const Formula* formula;
-    std::array<double, 3> x;
-  };
+  /// Grows whenever the Dirichlet values change.
+  [[nodiscard]] std::uint64_t values_version() const { return values_.version(); }
+  /// The coefficients that read vectors of this space. See space/sources.hpp.
+  std::map<Vec, std::weak_ptr<FieldSource>> sources;
 
+ private:
   /// From now on, `layout().check_mesh` throws if the coordinates of this DM differ from the mesh's.
   void watch(DM source);
   void connect();
-  /// `offset` is that of one of the point's nodes.
-  [[nodiscard]] bool is_prescribed(Index point, std::int32_t offset, int component) const;
-  void find_prescribed();
-  void add_prescribed(Index point, std::int32_t offset, std::span<const double> x);
-  [[nodiscard]] Patch make_patch(const Batch& batch) const;
+  /// A function that gives the owner and the index there of a point's entry; negative if the global vector lacks it.
+  [[nodiscard]] std::function<PetscSFNode(Index point, int entry)> roots() const;
+  [[nodiscard]] std::vector<double> values_at(double time) const;
+  void fill(Vec u, Vector& prescribed, Vector& local);
 
   VectorLayout layout_;
   std::int64_t dofs_ = 0;
@@ -111,20 +117,16 @@ class Discretization {
   Scatter global_to_local_;
   /// Of a local vector. See VectorLayout::halo_rotation.
   std::shared_ptr<const NodeRotation> rotation_;
-  /// For each local node of the outer cells, where it is in the halo.
   std::vector<std::int32_t> halo_offsets_;
 
-  /// The prescribed entries of a local vector, a scatter from a vector of just those, and that vector.
-  std::vector<PetscInt> prescribed_;
-  std::vector<ValueTerm> value_terms_;
+  const DirichletValues dirichlet_;
+  /// The values of its entries and their rates, and a scatter from either to a local vector.
+  Vector values_, rates_;
+  std::optional<double> rates_time_;
   Scatter to_prescribed_;
-  std::unique_ptr<Vector> values_;
-  /// The negated values of those that are in the global vector.
-  std::vector<double> negated_values_;
-
-  std::shared_ptr<Domains> domains_;
-  std::map<const Domain*, std::vector<Patch>> patches_;
-  mutable std::map<std::pair<Shape, int>, std::shared_ptr<const Basis>> bases_;
 };
+
+/// Gives a layout, which has its size, the scatter and the indices of a halo. Collective.
+void set_halo(VectorLayout& layout, const Halo& halo);
 
 }  // namespace sinter::petsc

@@ -37,7 +37,7 @@ Handle<MatNullSpace> rigid_body_modes(const Discretization& space) {
   const VectorLayout& layout = space.layout();
   std::vector<Formula> formulas{Formula("x"), Formula("y"), Formula("z")};
   formulas.resize(dim);
-  const std::vector<double> x = space.interpolate(formulas);
+  const std::vector<double> x = space.interpolate(Coefficients(formulas));
 
   std::vector<Handle<Vec>> vectors;
   // A translation along a if b is a, and else a rotation from a to b.

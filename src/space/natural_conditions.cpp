@@ -14,10 +14,10 @@ struct Stratum {
   PetscInt value;
 };
 
-bool has_residual(PetscWeakForm form, DMLabel label, PetscInt value) {
+bool has_residual(PetscWeakForm form, DMLabel label, PetscInt value, PetscInt field) {
   PetscInt on_values = 0, on_gradients = 0;
   PetscBdPointFn **f0 = nullptr, **f1 = nullptr;
-  call(PetscWeakFormGetBdResidual(form, label, value, 0, 0, &on_values, &f0, &on_gradients, &f1));
+  call(PetscWeakFormGetBdResidual(form, label, value, field, 0, &on_values, &f0, &on_gradients, &f1));
   return on_values + on_gradients > 0;
 }
 
@@ -41,16 +41,17 @@ std::vector<Stratum> natural_conditions(DM dm, bool jacobian) {
     DMBoundaryConditionType type = DM_BC_ESSENTIAL;
     const char* name = nullptr;
     DMLabel label = nullptr;
-    PetscInt value_count = 0;
+    PetscInt value_count = 0, field = 0;
     const PetscInt* values = nullptr;
     PetscVoidFn* function = nullptr;
-    call(PetscDSGetBoundary(system, i, &form, &type, &name, &label, &value_count, &values, nullptr, nullptr, nullptr,
+    call(PetscDSGetBoundary(system, i, &form, &type, &name, &label, &value_count, &values, &field, nullptr, nullptr,
                             &function, nullptr, nullptr));
     if ((type & DM_BC_NATURAL) == 0) continue;
     for (const PetscInt value : std::span(values, value_count)) {
-      const bool acts = jacobian ? has_jacobian(form) || has_jacobian(of_system)
-                                 : function != nullptr || has_jacobian(form) || has_residual(form, label, value) ||
-                                       has_residual(of_system, nullptr, 0);
+      const bool acts = jacobian
+                            ? has_jacobian(form) || has_jacobian(of_system)
+                            : function != nullptr || has_jacobian(form) || has_residual(form, label, value, field) ||
+                                  has_residual(of_system, nullptr, 0, field);
       if (acts) strata.push_back({name, label, value});
     }
   }

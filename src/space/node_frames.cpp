@@ -142,7 +142,11 @@ NodeFrames::NodeFrames(const Mesh& mesh, const Constraints& constraints, const N
 std::shared_ptr<const NodeRotation> NodeFrames::rotation(const Context& context, std::int64_t size,
                                                          const std::function<std::int32_t(std::int32_t)>& place,
                                                          bool free_only) const {
-  if (!any_) return nullptr;
+  return any_ ? NodeRotation::create(comm_, context, size, components_, rotated_nodes(place, free_only)) : nullptr;
+}
+
+std::vector<NodeRotation::Node> NodeFrames::rotated_nodes(const std::function<std::int32_t(std::int32_t)>& place,
+                                                          bool free_only) const {
   std::vector<NodeRotation::Node> nodes;
   for (const auto& [offset, frame] : frames_) {
     NodeRotation::Node node{place(offset), frame.axes};
@@ -155,13 +159,7 @@ std::shared_ptr<const NodeRotation> NodeFrames::rotation(const Context& context,
     }
     if (node.offset >= 0 && !is_identity) nodes.push_back(node);
   }
-  if (all_reduce(comm_, std::ssize(nodes), MPI_MAX) == 0) return nullptr;
-  std::shared_ptr<const NodeRotation> made;
-  one_a_node_first(comm_, [&] {
-    made = std::make_shared<const NodeRotation>(context, size, components_, std::move(nodes));
-    made->prepare();
-  });
-  return made;
+  return nodes;
 }
 
 void NodeFrames::from_cartesian(std::span<double> values) const {

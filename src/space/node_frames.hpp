@@ -43,6 +43,9 @@ class NodeFrames {
   [[nodiscard]] std::shared_ptr<const NodeRotation> rotation(const Context& context, std::int64_t size,
                                                              const std::function<std::int32_t(std::int32_t)>& place,
                                                              bool free_only = false) const;
+  /// The nodes of that rotation. Not collective.
+  [[nodiscard]] std::vector<NodeRotation::Node> rotated_nodes(const std::function<std::int32_t(std::int32_t)>& place,
+                                                              bool free_only = false) const;
   /// Takes the start of a local vector from Cartesian components to those along the nodes' axes.
   void from_cartesian(std::span<double> values) const;
 

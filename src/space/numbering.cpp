@@ -7,13 +7,16 @@
 
 namespace sinter::petsc {
 
-Elements::Elements(const Mesh& mesh, int degree) {
-  for (const CellBlock& block : mesh.blocks) by_block_.emplace_back(block.shape, degree);
-  for (int i = 0; i < shape_count; i++) by_shape_[i] = interior_node_count(static_cast<Shape>(i), degree);
+Elements::Elements(const Mesh& mesh, int degree, bool discontinuous) {
+  for (const CellBlock& block : mesh.blocks) {
+    by_shape_[static_cast<int>(block.shape)] = by_block_.emplace_back(block.shape, degree, discontinuous).count();
+  }
+  for (int i = 0; i < shape_count && !discontinuous; i++)
+    by_shape_[i] = interior_node_count(static_cast<Shape>(i), degree);
 }
 
-Numbering::Numbering(const Mesh& mesh, const Constraints& constraints, int degree, int components)
-    : elements(mesh, degree) {
+Numbering::Numbering(const Mesh& mesh, const Constraints& constraints, int degree, int components, bool discontinuous)
+    : elements(mesh, degree, discontinuous) {
   const auto part_of = [&](Index point) -> std::size_t {
     if (constraints.kind(point) == Constraints::Kind::all) return 2;
     return mesh.ghost[point] ? 1 : 0;
@@ -43,6 +46,7 @@ Numbering::Numbering(const Mesh& mesh, const Constraints& constraints, int degre
       }
       return offsets[point];
     };
+    if (discontinuous) for_each_point(mesh, elements, touch);
     for (int b = 0; b < std::ssize(mesh.blocks); b++) {
       const CellBlock& block = mesh.blocks[b];
       const EntityNodes& element = elements[b];

@@ -11,7 +11,7 @@ namespace sinter::petsc {
 /// The Lagrange elements of one degree on the shapes of a mesh.
 class Elements {
  public:
-  Elements(const Mesh& mesh, int degree);
+  Elements(const Mesh& mesh, int degree, bool discontinuous = false);
 
   /// Of a block's cells.
   [[nodiscard]] const EntityNodes& operator[](int block) const { return by_block_[block]; }
@@ -25,9 +25,10 @@ class Elements {
 
 /// The layout of a local vector, as [node][component]. The rank's part of the global vector comes first, then the nodes
 /// of other ranks, then those that are wholly prescribed: each in the order in which the cells first touch them.
+/// Discontinuous functions follow the numbers of the DMPlex's cells instead, so that users can fill their vectors.
 struct Numbering {
   /// Refuses sizes past 32-bit indices before it takes memory for them. Collective.
-  Numbering(const Mesh& mesh, const Constraints& constraints, int degree, int components);
+  Numbering(const Mesh& mesh, const Constraints& constraints, int degree, int components, bool discontinuous = false);
 
   Elements elements;
   /// The ends of the three parts.

@@ -5,7 +5,7 @@
 #include "operator/engine.hpp"
 #include "petsc/device.hpp"
 #include "petsc/plugin_types.hpp"
-#include "space/discretization.hpp"
+#include "space/unknowns.hpp"
 
 namespace sinter {
 namespace {
@@ -30,6 +30,24 @@ std::shared_ptr<petsc::Discretization> discretize(const Context& context, const 
   petsc::register_types();
   for (const std::string& notice : source.mesh->notices) context.engine().notice(notice);
   return std::make_shared<petsc::Discretization>(context, source.mesh, options, types_for(context, source));
+}
+
+/// `field` is `dm`, or a part of it with one field.
+std::shared_ptr<petsc::Discretization> adopt_field(const Context& context, DM dm, DM field) {
+  const petsc::Event event(petsc::Event::Kind::space);
+  petsc::register_types();
+  const std::shared_ptr<const petsc::Mesh> mesh = petsc::mesh_of(dm);
+  const auto adopted = std::make_shared<const petsc::Adopted>(field, *mesh);
+  auto made = std::make_shared<petsc::Discretization>(context, mesh, adopted->options(), types_of(dm),
+                                                      adopted->constraints(*mesh), adopted);
+  made->keep_plex(dm);
+  return made;
+}
+
+petsc::Unknowns::Fields fields_of(const std::vector<Space>& spaces) {
+  petsc::Unknowns::Fields fields;
+  for (const Space& space : spaces) fields.push_back(space.discretization());
+  return fields;
 }
 
 }  // namespace
@@ -57,17 +75,7 @@ Space::Space(const Context& context, const Mesh& mesh, const SpaceOptions& optio
   discretization_ = discretize(context, source, options);
 }
 
-Space Space::adopt(const Context& context, DM dm) {
-  const petsc::Event event(petsc::Event::Kind::space);
-  petsc::register_types();
-  const std::shared_ptr<const petsc::Mesh> mesh = petsc::mesh_of(dm);
-  const auto adopted = std::make_shared<const petsc::Adopted>(dm, *mesh);
-  Space space;
-  space.discretization_ = std::make_shared<petsc::Discretization>(context, mesh, adopted->options(), types_of(dm),
-                                                                  adopted->constraints(*mesh), adopted);
-  space.discretization_->keep_plex(dm);
-  return space;
-}
+Space Space::adopt(const Context& context, DM dm) { return Space(adopt_field(context, dm, dm)); }
 
 DM Space::dm() const { return discretization_->dm(); }
 
@@ -79,12 +87,81 @@ std::int64_t Space::prescribed() const { return discretization_->numbering.globa
 
 Handle<::Vec> Space::create_vector() const { return discretization_->layout().create_vector(); }
 
-void Space::interpolate(const std::vector<Formula>& formulas, ::Vec u) const {
+void Space::interpolate(const Coefficients& formulas, ::Vec u) const {
   std::vector<double> values = discretization_->interpolate(formulas);
   discretization_->frames.from_cartesian(values);
   discretization_->set_global(values, u);
 }
 
 void Space::set_time(double time) const { discretization_->set_time(time); }
+
+std::array<double, 2> Space::extremes(::Vec u) const {
+  petsc::Discretization& on = *discretization_;
+  on.expand(u, on.local_in);
+  // The least is kept as its negative, so that one reduction serves both.
+  std::array<double, 2> most{-HUGE_VAL, -HUGE_VAL};
+  petsc::agree(on.layout().comm, [&] {
+    const double* values = on.local_in.read(Memory::host);
+    // A mesh with overlap has nodes in no cell of this rank, which may lack their values.
+    for (const auto& nodes : on.numbering.restrictions) {
+      for (const std::int32_t offset : nodes->offsets) {
+        for (const double value : std::span(values + offset, nodes->components))
+          most = {std::max(most[0], -value), std::max(most[1], value)};
+      }
+    }
+  });
+  MPI_Allreduce(MPI_IN_PLACE, most.data(), 2, MPI_DOUBLE, MPI_MAX, on.layout().comm);
+  return {-most[0], most[1]};
+}
+
+MixedSpace::MixedSpace(const std::vector<Space>& spaces)
+    : unknowns_(std::make_shared<petsc::Unknowns>(fields_of(spaces))) {}
+
+MixedSpace MixedSpace::adopt(const Context& context, DM dm) {
+  PetscInt count = 0;
+  call(DMGetNumFields(dm, &count));
+  if (count <= 1) return Space::adopt(context, dm);
+  petsc::Unknowns::Fields fields;
+  petsc::Unknowns::Foreign foreign{petsc::share(dm), {}};
+  for (PetscInt f = 0; f < count; f++) {
+    Handle<DM> field;
+    call(DMCreateSubDM(dm, 1, &f, foreign.indices.emplace_back().out(), field.out()));
+    fields.push_back(adopt_field(context, dm, field));
+  }
+  return MixedSpace(std::make_shared<petsc::Unknowns>(std::move(fields), nullptr, std::move(foreign)));
+}
+
+int MixedSpace::size() const { return unknowns_->size(); }
+
+Space MixedSpace::operator[](int field) const {
+  check(field >= 0 && field < size(), "there is no field {} in a space of {} fields", field, size());
+  return Space(unknowns_->fields[field]);
+}
+
+std::int64_t MixedSpace::dofs() const {
+  std::int64_t sum = 0;
+  for (const auto& field : unknowns_->fields) sum += field->dofs();
+  return sum;
+}
+
+Handle<::Vec> MixedSpace::create_vector() const { return unknowns_->layout()->create_vector(); }
+
+Handle<::Vec> MixedSpace::part(int field, ::Vec u) const {
+  Handle<::Vec> copy = (*this)[field].create_vector();
+  call(VecCopy(unknowns_->part(field, u), copy));
+  return copy;
+}
+
+void MixedSpace::set_part(int field, ::Vec part, ::Vec u) const {
+  (void)(*this)[field];
+  unknowns_->set_part(field, part, u);
+}
+
+IS MixedSpace::indices(int field) const {
+  (void)(*this)[field];
+  return unknowns_->indices(field);
+}
+
+void MixedSpace::set_time(double time) const { unknowns_->set_time(time); }
 
 }  // namespace sinter

@@ -32,6 +32,7 @@ struct Field {
   std::shared_ptr<const Basis> basis;              ///< Null for Eval::none.
   int array = active;                              ///< Else an index into the operator's passive vectors.
 
+  bool operator==(const Field&) const = default;
   [[nodiscard]] int rows() const;
   [[nodiscard]] int components() const;
   [[nodiscard]] int size() const { return rows() * components(); }
@@ -58,37 +59,60 @@ struct QFunction {
   bool fortran = false;
 };
 
-/// Physics in physical space, with the geometry that it needs. See spec/weak_form.hpp, which makes it.
-struct WeakForm {
+/// What a weak form reads and writes, apart from the numbers in it. See spec/weak_form.hpp, which finds that.
+struct FormUsage {
   /// Indices of a field's value and gradient among the inputs or the outputs; -1 for those that are not needed.
   struct Rows {
     int value = -1, gradient = -1;
+    bool operator==(const Rows&) const = default;
   };
+  /// Sets of coefficients, with bit i for coefficient i.
+  using Set = std::uint32_t;
 
-  Physics physics;
   bool tangent = false;
-  double time = 0;
+  /// The source by which the tangent is taken, or -1 if it is by the physics' fields.
+  int by_source = -1;
   int space_dim = 0, cell_dim = 0;
+  /// Not zero if the points lie on a face of the cells: that face's normal in the reference cell, whose length turns
+  /// the weights into areas.
+  std::array<int, 3> face_normal{};
 
-  Rows trial, state, coordinates, test;
+  /// For each argument of the physics, for each source of its coefficients, and for each result.
+  std::vector<Rows> state, data, test;
+  /// The tangent's direction: for each field of the physics, or else just for the source.
+  std::vector<Rows> trial;
+  Rows coordinates;
   int weight = -1;
-  /// The physics reads these. Bit i of the last is coefficient i.
   bool reads_x = false, reads_normal = false;
-  std::uint32_t reads_coefficients = 0;
+
+  /// The coefficients that the physics reads; and of those, the ones that depend on x, y or z, and on t.
+  Set reads_coefficients = 0, of_position = 0, of_time = 0;
+  /// Those that depend on the physics' fields or on the source of the tangent; and the others that are costly enough
+  /// to keep in memory.
+  Set moving = 0, storable = 0;
+  /// For each of the operator's inputs, the coefficients that read it.
+  std::vector<Set> readers;
+
   /// Whether the tangent is the physics' own, and a bit for each entry of its linearisation that varies in space.
   bool own_tangent = false;
   std::uint64_t varying_linearization = 0;
 
-  [[nodiscard]] bool needs_gradients() const {
-    return trial.gradient >= 0 || state.gradient >= 0 || test.gradient >= 0;
-  }
+  bool operator==(const FormUsage&) const = default;
+  [[nodiscard]] bool on_face() const { return face_normal != std::array<int, 3>{}; }
+  [[nodiscard]] bool needs_gradients() const;
+};
+
+/// Physics in physical space, with the geometry that it needs.
+struct WeakForm : FormUsage {
+  Physics physics;
+  /// In a tangent, a rate changes by `shift` times the change of its field.
+  double time = 0, shift = 0;
+
+  [[nodiscard]] const detail::PhysicsInstance& model() const { return physics.data().instances[space_dim - 1]; }
   /// Gives the formula that this form's kernels must have. It is null if they need no check.
   [[nodiscard]] detail::PhysicsInstance::Record recorder() const {
-    const detail::PhysicsInstance& instance = physics.data().instances[space_dim - 1];
-    return own_tangent ? instance.record_tangent : instance.record_call;
+    return own_tangent ? model().record_tangent : model().record_call;
   }
-  /// The coefficients read that depend on x, y or z.
-  [[nodiscard]] std::uint32_t varying_coefficients() const;
 };
 
 /// Reference coordinates at which to evaluate, in place of the quadrature points. Weights are then 1, and each field

@@ -1,149 +1,215 @@
 #include "spec/weak_form.hpp"
 
+#include <algorithm>
+
+#include "spec/tracing.hpp"
 #include "support/check.hpp"
 
 namespace sinter::spec {
 namespace {
 
-using detail::Trace;
-using Number = Dual<Trace>;
+using detail::PhysicsPart;
+using detail::Role;
+using Rows = FormUsage::Rows;
+using Set = FormUsage::Set;
 
-// The inputs of physics, as bits of a trace.
-constexpr std::uint32_t trial_value = 1, trial_gradient = 2, state_value = 4, state_gradient = 8, position = 16,
-                        normal = 32;
-constexpr int first_coefficient = 6;
+/// The coefficients among `set` for which `has(coefficient)` holds.
+Set those_with(const Physics& physics, Set set, const auto& has) {
+  Set found = 0;
+  for (int i = 0; i < std::ssize(physics.data().coefficients); i++) {
+    if ((set >> i & 1U) != 0 && has(physics.data().coefficients[i])) found |= 1U << i;
+  }
+  return found;
+}
 
-struct Usage {
-  std::uint32_t reads = 0;
-  bool writes_value = false, writes_gradient = false;
-  std::uint64_t varying_linearization = 0;
+bool uses_time(const Coefficient::Scalar& coefficient) { return coefficient.formula.uses(Coefficient::Scalar::time); }
+
+class Builder {
+ public:
+  explicit Builder(const Integral& integral)
+      : integral_(integral),
+        sources_(integral.physics.data().coefficients.sources()),
+        form_{{.tangent = integral.tangent,
+               .by_source = integral.by_source,
+               .space_dim = integral.coordinates.restriction->components,
+               .cell_dim = integral.coordinates.basis->dim,
+               .face_normal = integral.face_normal},
+              integral.physics,
+              integral.time,
+              integral.shift},
+        model_(instance_of(integral.physics, form_.space_dim)),
+        answer_(trace(form_.physics, form_.space_dim, question())) {}
+
+  Operator build() && {
+    form_.reads_x = answer_.has(Input::position);
+    form_.reads_normal = answer_.has(Input::normal) && (form_.cell_dim + 1 == form_.space_dim || form_.on_face());
+    form_.reads_coefficients = answer_.coefficients();
+    form_.moving = answer_.moving;
+    form_.own_tangent = answer_.own_tangent;
+    form_.varying_linearization = answer_.varying_linearization;
+    form_.of_time = those_with(form_.physics, form_.reads_coefficients, uses_time);
+    form_.of_position = those_with(form_.physics, form_.reads_coefficients, [](const Coefficient::Scalar& each) {
+      return each.formula.uses(0) || each.formula.uses(1) || each.formula.uses(2);
+    });
+    form_.storable = form_.of_position;
+    if (!answer_.has(Input::shift)) form_.shift = 0;
+
+    add_directions();
+    for (int a = 0; a < std::ssize(model_.arguments); a++) {
+      form_.state.push_back(add(in_, "state", element(integral_.state, a), model_.arguments[a].components,
+                                answer_.has(Input::argument(a, false)), answer_.has(Input::argument(a, true))));
+    }
+    for (int s = 0; s < std::ssize(sources_); s++) add_data(s);
+    form_.storable &= ~form_.moving;
+    add_geometry();
+    add_results();
+    form_.readers.resize(in_.size());
+    return {integral_.name, std::move(in_), std::move(out_), std::move(form_), integral_.points};
+  }
+
+ private:
+  static Element element(const std::vector<Element>& list, int index) {
+    return index < std::ssize(list) ? list[index] : Element();
+  }
+
+  [[nodiscard]] Question question() const {
+    Question made{integral_.tangent, integral_.by_source < 0 ? nullptr : sources_.at(integral_.by_source).get()};
+    for (int f = 0; f < model_.count(Role::field); f++)
+      made.directions.push_back(element(integral_.trial, f).restriction != nullptr);
+    for (int r = 0; r < std::ssize(model_.results); r++)
+      made.results.push_back(element(integral_.test, r).restriction != nullptr);
+    return made;
+  }
+
+  Rows add(std::vector<Field>& fields, const std::string& name, const Element& element, int components, bool value,
+           bool gradient) const {
+    const auto append = [&](Eval eval, const std::string& label) {
+      check(element.restriction != nullptr, "The integral needs its {}", label);
+      check(element.restriction->components == components, "The physics in {} has {} components, but its {} has {}",
+            form_.physics.data().header, components, &fields == &in_ ? "field" : "output",
+            element.restriction->components);
+      fields.push_back({label, element.basis ? eval : Eval::none, element.restriction, element.basis, element.array});
+      return static_cast<int>(fields.size()) - 1;
+    };
+    Rows rows;
+    if (value) rows.value = append(Eval::value, name);
+    // The end of a line has no directions of its own, but its map has a gradient all the same.
+    if (gradient && (form_.cell_dim > 0 || element.basis == integral_.coordinates.basis))
+      rows.gradient = append(Eval::gradient, name + " gradient");
+    return rows;
+  }
+
+  /// The coefficients that read a source's value, or its gradient.
+  [[nodiscard]] Set readers_of(int source, bool gradient) const {
+    return those_with(form_.physics, form_.reads_coefficients, [&](const Coefficient::Scalar& each) {
+      return std::ranges::any_of(each.used, [&](int i) {
+        return each.entries[i].source == sources_[source] && (each.entries[i].row > 0) == gradient;
+      });
+    });
+  }
+
+  void add_directions() {
+    if (const int source = integral_.by_source; source >= 0) {
+      const bool matters = answer_.has(Input::source_direction);
+      form_.trial.push_back(add(in_, "trial", element(integral_.trial, 0), sources_[source]->components,
+                                matters && readers_of(source, false) != 0, matters && readers_of(source, true) != 0));
+      return;
+    }
+    for (int f = 0; f < model_.count(Role::field) && integral_.tangent; f++) {
+      form_.trial.push_back(add(in_, "trial", element(integral_.trial, f), model_.arguments[f].components,
+                                answer_.has(Input::direction(f, false)), answer_.has(Input::direction(f, true))));
+    }
+  }
+
+  void add_data(int source) {
+    const Element given = element(integral_.data, source);
+    const Set of_value = readers_of(source, false), of_gradient = readers_of(source, true);
+    const Rows rows = add(in_, "data", given, sources_[source]->components, of_value != 0, of_gradient != 0);
+    form_.data.push_back(rows);
+    form_.readers.resize(in_.size());
+    if (rows.value >= 0) form_.readers[rows.value] = of_value;
+    if (rows.gradient >= 0) form_.readers[rows.gradient] = of_gradient;
+    if (given.basis && given.basis->nodes > 1) form_.storable |= of_value | of_gradient;
+  }
+
+  void add_geometry() {
+    form_.coordinates = add(in_, "coordinates", integral_.coordinates.in(Integral::coordinates_array), form_.space_dim,
+                            form_.reads_x || form_.of_position != 0, true);
+    if (std::ranges::none_of(integral_.test, [](const Element& test) { return test.basis != nullptr; })) return;
+    form_.weight = static_cast<int>(in_.size());
+    in_.push_back({"weight", Eval::weight, nullptr, integral_.coordinates.basis});
+  }
+
+  void add_results() {
+    for (int r = 0; r < std::ssize(model_.results); r++) {
+      const Element test = element(integral_.test, r);
+      const auto [value, gradient] = answer_.writes[r];
+      check(test.basis || !gradient, "A flux cannot be stored at points; return an integrand");
+      form_.test.push_back(add(out_, "test", test, model_.results[r].components, value, gradient));
+    }
+  }
+
+  const Integral& integral_;
+  std::vector<std::shared_ptr<detail::DataSource>> sources_;
+  WeakForm form_;
+  const detail::PhysicsInstance& model_;
+  Answer answer_;
+  std::vector<Field> in_, out_;
 };
-
-const detail::PhysicsInstance& instance(const Physics& physics, int dim) {
-  check(dim >= 1 && dim <= 3 && physics.data().instances[dim - 1].components > 0,
-        "The physics in {} does not apply in {} dimensions", physics.data().header, dim);
-  return physics.data().instances[dim - 1];
-}
-
-/// Adds what the physics' own linearisation reads, which may be more than the derivative depends on.
-void trace_own_tangent(const detail::PhysicsData& physics, const detail::PhysicsInstance& model,
-                       const std::vector<Number>& duals, const std::vector<Number>& site, Usage& usage) {
-  std::vector<Number> state, direction, result(duals.size(), Number(0.0));
-  for (const Number& entry : duals) {
-    state.push_back(Number::constant(entry.value));
-    direction.push_back(Number::constant(entry.slope));
-  }
-  const std::vector<Number> stored = model.trace_tangent(physics.object.get(), physics.potential, state.data(),
-                                                         direction.data(), site.data(), result.data());
-  check(stored.size() <= 64, "The linearisation in {} has {} entries; 64 are the most", physics.header, stored.size());
-  for (std::size_t i = 0; i < stored.size(); i++) {
-    if ((stored[i].value.inputs | stored[i].value.fragile) != 0) usage.varying_linearization |= std::uint64_t{1} << i;
-  }
-  for (int i = 0; i < std::ssize(result); i++) {
-    if (i < model.results ? usage.writes_value : usage.writes_gradient)
-      usage.reads |= result[i].value.inputs | result[i].value.fragile;
-  }
-}
-
-Usage trace(const Physics& physics, int dim, bool tangent) {
-  const detail::PhysicsInstance& model = instance(physics, dim);
-  const std::vector<Formula>& formulas = physics.data().coefficients;
-  check(formulas.size() <= max_coefficients, "Physics takes at most {} coefficients, not {}", max_coefficients,
-        formulas.size());
-
-  std::vector<Number> state, site, result(static_cast<std::size_t>(1 + dim) * model.results, Number(0.0));
-  for (int i = 0; i < (1 + dim) * model.components; i++) {
-    const bool value = i < model.components;
-    const Trace trial = Trace::of(value ? trial_value : trial_gradient);
-    state.push_back(tangent ? Number(Trace::of(value ? state_value : state_gradient), trial) : Number::constant(trial));
-  }
-  site.resize(detail::site_normal, Number::constant(Trace::of(position)));
-  site.resize(detail::site_coefficients, Number::constant(Trace::of(normal)));
-  for (int i = 0; i < max_coefficients; i++) {
-    const bool zero = i < std::ssize(formulas) && formulas[i].constant() == 0.0;
-    site.push_back(Number::constant(zero ? Trace() : Trace::of(1U << (first_coefficient + i))));
-  }
-  model.trace(physics.data().object.get(), physics.data().potential, state.data(), site.data(), result.data());
-
-  Usage usage;
-  for (int i = 0; i < std::ssize(result); i++) {
-    const bool zero = tangent ? result[i].slope.zero : result[i].value.zero;
-    (i < model.results ? usage.writes_value : usage.writes_gradient) |= !zero;
-  }
-  for (int i = 0; i < std::ssize(result); i++) {
-    const Trace& entry = tangent ? result[i].slope : result[i].value;
-    if (i < model.results ? usage.writes_value : usage.writes_gradient) usage.reads |= entry.inputs | entry.fragile;
-  }
-  if (tangent && model.trace_tangent != nullptr) trace_own_tangent(physics.data(), model, state, site, usage);
-  check(usage.reads >> (first_coefficient + formulas.size()) == 0,
-        "The physics in {} reads more coefficients than the {} it was given", physics.data().header, formulas.size());
-  return usage;
-}
-
-WeakForm::Rows add(std::vector<Field>& fields, const std::string& name, const Element& element, int array, bool value,
-                   bool gradient) {
-  const auto append = [&](Eval eval, const std::string& label) {
-    check(element.restriction != nullptr, "The integral needs its {}", label);
-    fields.push_back({label, element.basis ? eval : Eval::none, element.restriction, element.basis, array});
-    return static_cast<int>(fields.size()) - 1;
-  };
-  WeakForm::Rows rows;
-  if (value) rows.value = append(Eval::value, name);
-  if (gradient) rows.gradient = append(Eval::gradient, name + " gradient");
-  return rows;
-}
 
 }  // namespace
 
-std::uint32_t WeakForm::varying_coefficients() const {
-  std::uint32_t varying = 0;
-  for (int i = 0; i < std::ssize(physics.data().coefficients); i++) {
-    const Formula& formula = physics.data().coefficients[i];
-    if (formula.uses(0) || formula.uses(1) || formula.uses(2)) varying |= 1U << i;
-  }
-  return varying & reads_coefficients;
+bool FormUsage::needs_gradients() const {
+  return std::ranges::any_of(std::array{&trial, &state, &data, &test}, [](const std::vector<Rows>* list) {
+    return std::ranges::any_of(*list, [](const Rows& rows) { return rows.gradient >= 0; });
+  });
 }
 
-Operator weak_form(const Integral& integral) {
-  WeakForm form{.physics = integral.physics,
-                .tangent = integral.tangent,
-                .time = integral.time,
-                .space_dim = integral.coordinates.restriction->components,
-                .cell_dim = integral.coordinates.basis->dim};
-  const detail::PhysicsInstance& model = instance(form.physics, form.space_dim);
-  const Usage usage = trace(form.physics, form.space_dim, form.tangent);
-  const auto reads = [&](std::uint32_t input) { return (usage.reads & input) != 0; };
-  form.reads_normal = reads(normal) && form.cell_dim + 1 == form.space_dim;
-  form.reads_coefficients = usage.reads >> first_coefficient;
-  form.reads_x = reads(position);
-  form.own_tangent = form.tangent && model.trace_tangent != nullptr;
-  form.varying_linearization = usage.varying_linearization;
-
-  // The end of a line has no directions of its own.
-  const bool slopes = form.cell_dim > 0;
-  std::vector<Field> in, out;
-  form.trial = add(in, "trial", integral.trial, active, reads(trial_value), slopes && reads(trial_gradient));
-  form.state =
-      add(in, "state", integral.state, Integral::state_array, reads(state_value), slopes && reads(state_gradient));
-  for (const Field& field : in) {
-    check(field.components() == model.components, "The physics in {} has {} components, but its field has {}",
-          form.physics.data().header, model.components, field.components());
+const detail::PhysicsInstance& instance_of(const Physics& physics, int space_dim) {
+  const detail::PhysicsData& data = physics.data();
+  check(space_dim >= 1 && space_dim <= 3 && !data.instances[space_dim - 1].arguments.empty(),
+        "The physics in {} does not apply in {} dimensions", data.header, space_dim);
+  const detail::PhysicsInstance& model = data.instances[space_dim - 1];
+  const int fields = model.count(Role::field), rates = model.count(Role::rate);
+  check(fields >= 1 && fields <= max_fields && rates <= fields && model.count(Role::history) <= 1 &&
+            std::ranges::is_sorted(model.arguments, {}, &PhysicsPart::role),
+        "The physics in {} must take 1 to {} States, then at most as many Rates, and then at most one History",
+        data.header, max_fields);
+  for (int f = 0; f < rates; f++) {
+    check(model.arguments[fields + f].components == model.arguments[f].components,
+          "The physics in {} has a Rate with other components than its State", data.header);
   }
-  form.coordinates = add(in, "coordinates", integral.coordinates, Integral::coordinates_array,
-                         form.reads_x || form.varying_coefficients() != 0, true);
-  if (integral.test.basis) {
-    form.weight = static_cast<int>(in.size());
-    in.push_back({"weight", Eval::weight, nullptr, integral.coordinates.basis});
+  check(data.coefficients.size() <= max_coefficients, "Physics takes at most {} coefficients, not {}", max_coefficients,
+        data.coefficients.size());
+  for (const Coefficient::Scalar& coefficient : data.coefficients) {
+    for (const detail::DataEntry& entry : coefficient.entries) {
+      check(entry.source || (entry.field >= 0 && entry.field < fields && entry.component >= 0 &&
+                             entry.component < model.arguments[entry.field].components),
+            "A coefficient depends on component {} of field {}, which the physics in {} lacks", entry.component,
+            entry.field, data.header);
+    }
   }
-  check(integral.test.basis || !usage.writes_gradient, "A flux cannot be stored at points; return an integrand");
-  form.test = add(out, "test", integral.test, active, usage.writes_value, slopes && usage.writes_gradient);
-  check(out.empty() || out[0].components() == model.results, "The physics in {} has {} results, but its output has {}",
-        form.physics.data().header, model.results, integral.test.restriction->components);
-  return {integral.name, in, out, form, integral.points};
+  return model;
 }
 
-bool reads_state(const Physics& physics, int space_dim) {
-  return (trace(physics, space_dim, true).reads & (state_value | state_gradient)) != 0;
+Operator weak_form(const Integral& integral) { return Builder(integral).build(); }
+
+Dependence dependence_of_tangent(const Physics& physics, int space_dim) {
+  const detail::PhysicsInstance& model = instance_of(physics, space_dim);
+  Question question{.tangent = true, .directions = std::vector<bool>(max_fields, true)};
+  for (const PhysicsPart& result : model.results) question.results.push_back(result.role != Role::history);
+  const Answer answer = trace(physics, space_dim, question);
+  return {answer.reads >= Input::argument(0, false), answer.has(Input::shift),
+          those_with(physics, answer.coefficients(), uses_time) != 0, answer.coefficients()};
+}
+
+bool has_derivatives(const Physics& physics, int space_dim, int field) {
+  Question question{.tangent = true,
+                    .directions = std::vector<bool>(max_fields),
+                    .results = std::vector<bool>(instance_of(physics, space_dim).results.size())};
+  question.directions[field] = question.results[field] = true;
+  const Answer answer = trace(physics, space_dim, question);
+  return answer.has(Input::direction(field, true) | Input::shift) || answer.writes[field][1];
 }
 
 }  // namespace sinter::spec

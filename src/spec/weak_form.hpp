@@ -4,30 +4,41 @@
 
 namespace sinter::spec {
 
+/// A field on some cells. With no basis, it lies at their points. With no restriction, it is not there.
 struct Element {
   std::shared_ptr<const Restriction> restriction;
   std::shared_ptr<const Basis> basis;
+  /// As Field::array.
+  int array = active;
+
+  [[nodiscard]] Element in(int passive) const { return {restriction, basis, passive}; }
 };
 
 /// An integral of physics over cells, or over faces, which are cells of one dimension less. All bases are at the same
 /// quadrature points.
 struct Integral {
-  /// Indices of the operator's passive vectors. The state is needed only if `reads_state`.
-  static constexpr int coordinates_array = 0, state_array = 1;
+  /// The index of the coordinates among the operator's passive vectors.
+  static constexpr int coordinates_array = 0;
 
   std::string name;
   Physics physics;
-  /// The derivative at `state` in the direction of the active input, in place of the physics at the active input.
+  /// The derivative at `state` in the direction `trial`, in place of the physics at `state`.
   bool tangent = false;
-  double time = 0;
+  /// These and `face_normal` are as in a WeakForm.
+  int by_source = -1;
+  double time = 0, shift = 0;
+  std::array<int, 3> face_normal{};
 
   /// Its components are the dimensions of space. Cells may be mirrored. A face's normal is t0 x t1 of its tangents in
   /// 3D, and (t_y, -t_x) in 2D. The end of a line has a basis of dimension 0, whose one row of "gradient" points out.
   Element coordinates;
-  Element trial, state;
-  /// As many components as the physics has results. Degree 0 gives each cell's integral. With no basis, the results
-  /// are stored at the points, unweighted.
-  Element test;
+  /// For each field of the physics, or else just for the source. A field that has none does not change.
+  std::vector<Element> trial;
+  /// For each argument of the physics, and for each of `Coefficients::sources`. Only those that are read need be there.
+  std::vector<Element> state, data;
+  /// For each result that is wanted. Degree 0 gives each cell's integral. With no basis, the results are stored at the
+  /// points, unweighted.
+  std::vector<Element> test;
   /// In place of the quadrature points. Each then weighs as much as the cell's map stretches there.
   std::optional<Points> points;
 };
@@ -35,7 +46,19 @@ struct Integral {
 /// The operator, with just the fields that the physics turns out to read and write. It may have no input or no output.
 Operator weak_form(const Integral& integral);
 
-/// Whether the tangent depends on the state: false for linear and affine physics.
-bool reads_state(const Physics& physics, int space_dim);
+/// Throws an Error unless the physics applies in so many dimensions, and has its arguments and results in order.
+const detail::PhysicsInstance& instance_of(const Physics& physics, int space_dim);
+
+/// What the tangent of physics by its fields depends on.
+struct Dependence {
+  /// The first is false for linear and affine physics.
+  bool state = false, shift = false, time = false;
+  FormUsage::Set coefficients = 0;
+};
+Dependence dependence_of_tangent(const Physics& physics, int space_dim);
+
+/// Whether the tangent of a field's equation by that field has a gradient or a rate. If not, the field is a
+/// constraint's.
+bool has_derivatives(const Physics& physics, int space_dim, int field);
 
 }  // namespace sinter::spec

@@ -25,9 +25,9 @@ spec::Operator integral(const Physics& physics, int dim, bool on_face, int resul
   return spec::weak_form({.physics = physics,
                           .tangent = tangent,
                           .coordinates = box.element(1, dim, rule),
-                          .trial = field,
-                          .state = field,
-                          .test = test});
+                          .trial = {field},
+                          .state = {tangent ? field.in(1) : field},
+                          .test = {test}});
 }
 
 TEST_P(GpuCompilation, TypedMaterialCompiles) {

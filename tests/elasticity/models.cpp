@@ -41,7 +41,7 @@ std::vector<Dual<double>> at_point(const Physics& physics, int dim, const Values
 
 Problem deformed(const Physics& physics, Shape shape, int degree, bool tangent, int map_degree) {
   Problem problem = on_box({shape, {3, 2, 2}}, physics, degree, dimension(shape), degree + 1, map_degree, tangent);
-  for (double& displacement : problem.passive[spec::Integral::state_array]) displacement *= 0.04 / (degree * degree);
+  for (double& displacement : problem.passive[state_array]) displacement *= 0.04 / (degree * degree);
   return problem;
 }
 

@@ -9,7 +9,6 @@ namespace {
 
 using enum Shape;
 using enum Action;
-constexpr int state_array = spec::Integral::state_array;
 
 /// The results of physics at a displacement gradient `scale * h`, with their slopes along h.
 std::vector<Dual<double>> at_gradient(const Physics& physics, int dim, double scale) {

@@ -141,7 +141,7 @@ TEST(TypedEnergy, RootsVanishInRotationsAndDilatations) {
 Problem homogeneous(const Model& model, const Values& gradient) {
   Problem problem = deformed(model.stress, hexahedron, 1);
   const Values& x = problem.passive[0];
-  Values& u = problem.passive[spec::Integral::state_array];
+  Values& u = problem.passive[state_array];
   for (std::size_t i = 0; i < u.size(); i++) {
     const std::size_t node = i - i % 3, row = 3 * (i % 3);
     u[i] = gradient[row] * x[node] + gradient[row + 1] * x[node + 1] + gradient[row + 2] * x[node + 2];
@@ -161,7 +161,7 @@ TEST(TypedEnergy, KernelsHaveTheTangentWhereRootsVanish) {
     }
     // Two layers of nodes stay at rest, and the cells between them with them.
     Problem partly = deformed(model.stress, hexahedron, 1);
-    Values& u = partly.passive[spec::Integral::state_array];
+    Values& u = partly.passive[state_array];
     std::fill_n(u.begin(), u.size() * 2 / 3, 0.0);
     expect_reference(partly, context, {apply});
   }

@@ -43,7 +43,7 @@ TEST(Operator, OnePeriodicCellCouplesItsNodes) {
   const auto problem = [&](double conductivity, double reaction) {
     const Physics physics(physics::Diffusion(), {conductivity, reaction, 0.0});
     return Problem{
-        spec::weak_form({.physics = physics, .tangent = true, .coordinates = map, .trial = ring, .test = ring}),
+        spec::weak_form({.physics = physics, .tangent = true, .coordinates = map, .trial = {ring}, .test = {ring}}),
         {{0, 1}}};
   };
   for (const Context& context : backends()) {

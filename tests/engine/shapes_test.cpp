@@ -76,8 +76,8 @@ double energy_of_linear(const Box& box, const Values& x, int degree, const Value
                                          .physics = {physics::Diffusion(), {1.0, 0.0, 0.0}},
                                          .tangent = true,
                                          .coordinates = map,
-                                         .trial = field,
-                                         .test = field}),
+                                         .trial = {field},
+                                         .test = {field}}),
                         {x}};
   return dot(u, result(*problem.make(context), apply, u));
 }

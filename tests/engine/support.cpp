@@ -89,9 +89,9 @@ Problem on_box(const Box& box, const Physics& physics, int degree, int component
                            .physics = physics,
                            .tangent = tangent,
                            .coordinates = box.element(map_degree, box.dim(), rule),
-                           .trial = field,
-                           .state = field,
-                           .test = field}),
+                           .trial = {field},
+                           .state = {tangent ? field.in(state_array) : field},
+                           .test = {field}}),
           {box.coordinates(map_degree, 0.1), random_values(field.restriction->size, 2)}};
 }
 

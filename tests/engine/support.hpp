@@ -34,6 +34,9 @@ struct Problem {
   [[nodiscard]] std::shared_ptr<Operator> make(const Context& context) const;
 };
 
+/// Where `on_box` has the state of a tangent among the passive vectors.
+inline constexpr int state_array = 1;
+
 /// Physics on a distorted box, at `points` Gauss points a direction, or at `-points` Lobatto points. The state is
 /// random.
 Problem on_box(const Box& box, const Physics& physics, int degree, int components, int points, int map_degree = 1,

@@ -159,9 +159,9 @@ TEST(WeakForm, HasOnlyTheFieldsThatThePhysicsUses) {
   };
   const Physics poisson(physics::Diffusion(), {1.0, 0.0, Formula("x")});
   EXPECT_EQ(names(poisson, true), "trial gradient;coordinates gradient;weight;test gradient;");
-  EXPECT_EQ(names(poisson, false), "trial gradient;coordinates;coordinates gradient;weight;test;test gradient;");
-  EXPECT_FALSE(spec::reads_state(poisson, 3));
-  EXPECT_TRUE(spec::reads_state(Nonlinear(), 3));
+  EXPECT_EQ(names(poisson, false), "state gradient;coordinates;coordinates gradient;weight;test;test gradient;");
+  EXPECT_FALSE(spec::dependence_of_tangent(poisson, 3).state);
+  EXPECT_TRUE(spec::dependence_of_tangent(Nonlinear(), 3).state);
   EXPECT_THROW(names({physics::Diffusion(), {1.0}}, true), Error);
 }
 
@@ -171,10 +171,10 @@ TEST(WeakForm, FacesHaveTheirAreaAndNormal) {
   const Quadrature rule = gauss(2);
   const Values corners{0, 0, 5, 2, 0, 5, 0, 3, 9, 2, 3, 9};
   spec::Integral integral{
-      .physics = Outflow(), .coordinates = face.element(1, 3, rule), .test = face.element(0, 1, rule)};
+      .physics = Outflow(), .coordinates = face.element(1, 3, rule), .test = {face.element(0, 1, rule)}};
   const Problem flow{spec::weak_form(integral), {corners}};
   integral = {
-      .physics = coupled(2), .tangent = true, .coordinates = integral.coordinates, .trial = face.element(2, 2, rule)};
+      .physics = coupled(2), .tangent = true, .coordinates = integral.coordinates, .trial = {face.element(2, 2, rule)}};
   integral.test = integral.trial;
   for (const Context& context : backends()) {
     EXPECT_NEAR(result(*flow.make(context), apply)[0], 30, 1e-12);

@@ -11,7 +11,7 @@ function(add_package_test name)
 endfunction()
 
 add_package_test(unpack FIXTURES_SETUP package)
-foreach(name heat_sink alone reaction heat ceed libceed petsc_releases embedded)
+foreach(name heat_sink alone reaction heat flow misfit ceed libceed petsc_releases embedded)
   add_package_test(${name} FIXTURES_REQUIRED package)
 endforeach()
 add_package_test(old_cuda)

@@ -31,17 +31,20 @@ std::filesystem::path shared_mesh(const std::string& name) {
   return std::filesystem::exists(path) ? path : "";
 }
 
+Options::Options(const std::string& text) {
+  call(PetscOptionsCreate(&own_));
+  call(PetscOptionsInsertString(own_, text.c_str()));
+  call(PetscOptionsPush(own_));
+}
+
+Options::~Options() {
+  EXPECT_EQ(PetscOptionsPop(), PETSC_SUCCESS);
+  EXPECT_EQ(PetscOptionsDestroy(&own_), PETSC_SUCCESS);
+}
+
 Handle<DM> mesh(const std::string& options) {
-  Handle<DM> dm;
-  PetscOptions own = nullptr;
-  call(PetscOptionsCreate(&own));
-  call(PetscOptionsInsertString(own, options.c_str()));
-  call(PetscOptionsPush(own));
-  const std::string error = error_of([&] { dm = sinter::mesh_from_options(PETSC_COMM_WORLD); });
-  call(PetscOptionsPop());
-  call(PetscOptionsDestroy(&own));
-  if (dm == nullptr) throw sinter::Error(error);
-  return dm;
+  const Options pushed(options);
+  return sinter::mesh_from_options(PETSC_COMM_WORLD);
 }
 
 Handle<DM> gmsh(const std::vector<std::string>& nodes, const std::vector<std::string>& cells,
@@ -76,7 +79,7 @@ Handle<Vec> solve(const Space& space, Form& form, PCType preconditioner) {
   return u;
 }
 
-Handle<Vec> random_vector(const Space& space) {
+Handle<Vec> random_vector(const sinter::MixedSpace& space) {
   static unsigned long seed = 0;
   Handle<PetscRandom> numbers;
   call(PetscRandomCreate(PETSC_COMM_WORLD, numbers.out()));
@@ -114,6 +117,22 @@ double distance(Vec a, Vec b) {
   call(VecNorm(difference, NORM_2, &gap));
   call(VecNorm(b, NORM_2, &size));
   return gap / size;
+}
+
+void expect_same_matrix(Mat a, Mat b) {
+  for (const bool transposed : {false, true}) {
+    std::array<Handle<Vec>, 2> in, out;
+    std::array<double, 2> norms{};
+    for (const int i : {0, 1}) {
+      Mat matrix = i == 0 ? a : b;
+      call(MatCreateVecs(matrix, (transposed ? out : in)[i].out(), (transposed ? in : out)[i].out()));
+      call(i == 0 ? VecSetRandom(in[0], nullptr) : VecCopy(in[0], in[1]));
+      call((transposed ? MatMultTranspose : MatMult)(matrix, in[i], out[i]));
+    }
+    call(VecAXPY(out[0], -1, out[1]));
+    for (const int i : {0, 1}) call(VecNorm(out[i], NORM_2, &norms[i]));
+    EXPECT_LE(norms[0], 1e-12 * norms[1]) << (transposed ? "transposed" : "");
+  }
 }
 
 }  // namespace test

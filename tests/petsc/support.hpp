@@ -27,6 +27,18 @@ std::filesystem::path scratch(const std::string& name);
 /// Another project's mesh; the path is empty if the folder of those is absent.
 std::filesystem::path shared_mesh(const std::string& name);
 
+/// Stands in for PETSc's options while it lives.
+class Options {
+ public:
+  explicit Options(const std::string& text);
+  Options(const Options&) = delete;
+  Options& operator=(const Options&) = delete;
+  ~Options();
+
+ private:
+  PetscOptions own_ = nullptr;
+};
+
 Handle<DM> mesh(const std::string& options);
 /// From the nodes ("x y z") and the cells ("type nodes...") of a Gmsh file.
 Handle<DM> gmsh(const std::vector<std::string>& nodes, const std::vector<std::string>& cells,
@@ -43,11 +55,13 @@ inline std::vector<double> norms(const Space& space, Vec u = nullptr, const Form
 /// Solves a linear problem.
 Handle<Vec> solve(const Space& space, Form& form, PCType preconditioner = PCLU);
 
-Handle<Vec> random_vector(const Space& space);
+Handle<Vec> random_vector(const sinter::MixedSpace& space);
 Handle<Vec> values(const Space& space, const std::vector<Formula>& formulas);
 Handle<Vec> times(Mat matrix, Vec x);
 /// |a - b| / |b|
 double distance(Vec a, Vec b);
+/// By a product with each, and with each one's transpose. The second may be zero.
+void expect_same_matrix(Mat a, Mat b);
 
 /// The message of the Error that `work` throws.
 template <class Work>

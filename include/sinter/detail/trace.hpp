@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <sinter/point/number.hpp>
 
 namespace sinter::detail {
@@ -8,13 +7,15 @@ namespace sinter::detail {
 /// A number that holds which inputs it depends on, and whether it is zero whatever they are. Running physics on it
 /// shows what a kernel has to supply and to integrate, so physics declares none of that.
 struct Trace : Arithmetic<Trace> {
-  std::uint32_t inputs = 0;
+  __extension__ using Bits = unsigned __int128;
+
+  Bits inputs = 0;
   /// Inputs of divisors and functions. Left at zero they could give a NaN, which a zero factor does not remove.
-  std::uint32_t fragile = 0;
+  Bits fragile = 0;
   bool zero = true;
 
   struct Condition {
-    std::uint32_t inputs;
+    Bits inputs;
     friend Condition operator!(Condition a) { return a; }
     friend Condition operator&&(Condition a, Condition b) { return {a.inputs | b.inputs}; }
     friend Condition operator||(Condition a, Condition b) { return a && b; }
@@ -22,7 +23,7 @@ struct Trace : Arithmetic<Trace> {
 
   Trace() : Trace(0.0) {}
   Trace(double constant) : zero(constant == 0) {}  // NOLINT(google-explicit-constructor)
-  static Trace of(std::uint32_t inputs) {
+  static Trace of(Bits inputs) {
     Trace result(1.0);
     result.inputs = inputs;
     return result;

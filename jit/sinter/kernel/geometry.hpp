@@ -42,6 +42,15 @@ struct Geometry {
       if constexpr (space == 2) g.normal = Vec<T, 2>{tangent[0][1], -tangent[0][0]} / area;
       if constexpr (space == 3 && directions == 2) g.normal = cross(tangent[0], tangent[1]) / area;
     }
+    if constexpr (W::FaceNormal::size > 0) {
+      // Nanson's formula.
+      const auto across =
+          g.scale * (transpose(g.dual) * generate<directions>([](int d) { return 1.0 * W::FaceNormal::at(d); }));
+      const T ratio = sinter::sqrt(dot(across, across));
+      g.normal = across / ratio;
+      g.measure *= ratio;
+      g.twice_scaled *= ratio;
+    }
     return g;
   }
 

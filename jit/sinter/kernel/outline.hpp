@@ -36,11 +36,11 @@ SINTER_POINT void each_shape([[maybe_unused]] const F& f) {
 }
 
 template <class T>
-SINTER_POINT T larger(const T& a, const Given<T>& b) {
+SINTER_POINT T larger(const T& a, const NotDeduced<T>& b) {
   return select(a > b, a, b);
 }
 template <class T>
-SINTER_POINT T clamp(const T& x, const Given<T>& low, const Given<T>& high) {
+SINTER_POINT T clamp(const T& x, const NotDeduced<T>& low, const NotDeduced<T>& high) {
   const T raised = larger(x, low);
   return select(raised < high, raised, high);
 }

@@ -1,10 +1,58 @@
-// Physics in physical space as a pointwise function. W says where each field lies in the flat arrays, or has -1.
+// Physics in physical space as a pointwise function. W has the plan's constants, and lists of Slots: State for the
+// physics' arguments, Data for the sources of its coefficients, and Test for its results. A tangent's direction goes
+// into the arguments by Trial and, times the shift, by TrialRate; or into the data by TrialData.
 #pragma once
 
 #include <sinter/kernel/geometry.hpp>
 #include <sinter/point/call.hpp>
 
 namespace sinter::kernel {
+
+/// A field of n components. It starts at `first` in a flat array of the physics, and its value and its gradient lie at
+/// those places of the pointwise function's, or are absent if those are -1.
+template <int value_at, int gradient_at, int n, int first, bool weighted>
+struct Slot {
+  static constexpr bool has_gradient = gradient_at >= 0;
+
+  SINTER_POINT static constexpr bool has(int i, int space) {
+    return i >= first && i < first + (1 + space) * n && (i < first + n ? value_at : gradient_at) >= 0;
+  }
+
+  /// Its value and its gradient in space, scaled.
+  template <class W, class T>
+  SINTER_POINT static void load(const T* in, const Geometry<W, T>& g, const T& of_value, const T& of_gradient, T* to) {
+    repeat<n>([&](int c) {
+      if constexpr (value_at >= 0) to[first + c] = of_value * in[value_at + c];
+      if constexpr (gradient_at >= 0) {
+        const auto gradient =
+            transpose(g.dual) * generate<W::cell_dim>([&](int d) { return in[gradient_at + d * n + c]; });
+        repeat<W::space_dim>([&](int s) { to[first + (1 + s) * n + c] = of_gradient * gradient[s]; });
+      }
+    });
+  }
+
+  template <class W, class T>
+  SINTER_POINT static void store(const T* flux, const Geometry<W, T>& g, const T& of_value, const T& of_gradient,
+                                 T* out) {
+    repeat<n>([&](int c) {
+      if constexpr (value_at >= 0) out[value_at + c] = weighted ? of_value * flux[first + c] : flux[first + c];
+      if constexpr (gradient_at >= 0) {
+        const auto row = generate<W::space_dim>([&](int s) { return of_gradient * flux[first + (1 + s) * n + c]; });
+        repeat<W::cell_dim>([&](int d) { out[gradient_at + d * n + c] = dot(g.dual[d], row); });
+      }
+    });
+  }
+};
+
+template <class... P>
+struct Slots {
+  static constexpr bool has_gradient = (false || ... || P::has_gradient);
+  SINTER_POINT static constexpr bool has([[maybe_unused]] int i, [[maybe_unused]] int space) {
+    return (false || ... || P::has(i, space));
+  }
+  SINTER_POINT static void load([[maybe_unused]] const auto&... all) { (P::load(all...), ...); }
+  SINTER_POINT static void store([[maybe_unused]] const auto&... all) { (P::store(all...), ...); }
+};
 
 template <class W, class T>
 SINTER_POINT Geometry<W, T> geometry_at(const T* in) {
@@ -13,16 +61,6 @@ SINTER_POINT Geometry<W, T> geometry_at(const T* in) {
   } else {
     return Geometry<W, T>::compute(in + W::jacobian_at, W::weight_at < 0 ? T(1.0) : in[largest(W::weight_at, 0)]);
   }
-}
-
-/// Its x and its coefficients.
-template <class W, class T>
-SINTER_POINT Vec<T, detail::site_size> site_at(const auto& arguments, const T* in) {
-  Vec<T, detail::site_size> site{};
-  repeat<(W::x_at < 0 ? 0 : W::space_dim)>([&](int s) { site[s] = in[W::x_at + s]; });
-  const T variables[] = {site[0], site[1], site[2], T(arguments.number[W::time_slot])};
-  W::coefficients(variables, arguments.number, in, site.entry + detail::site_coefficients);
-  return site;
 }
 
 template <class W>
@@ -44,70 +82,82 @@ struct Potential {
   }
 };
 
+/// All that the physics may read at a point, as flat arrays.
 template <class W, class T>
-SINTER_POINT auto full_site(const auto& arguments, const T* site) {
-  return detail::load_site<W::space_dim>(site, Potential<W>{arguments.number});
-}
+struct PointInputs {
+  Vec<T, W::state_size> state{};
+  Vec<T, largest(W::data_size, 1)> data{};
+  Vec<T, detail::site_size> site{};
 
-/// A field's value and its gradient in space, scaled.
-template <int value_at, int gradient_at, class W, class T>
-SINTER_POINT auto physical(const T* in, const Geometry<W, T>& g, const T& of_value, const T& of_gradient) {
-  constexpr int n = W::components;
-  Vec<T, (1 + W::space_dim) * n> u{};
-  repeat<n>([&](int c) {
-    if constexpr (value_at >= 0) u[c] = of_value * in[value_at + c];
-    if constexpr (gradient_at >= 0) {
-      const auto gradient =
-          transpose(g.dual) * generate<W::cell_dim>([&](int d) { return in[gradient_at + d * n + c]; });
-      repeat<W::space_dim>([&](int s) { u[(1 + s) * n + c] = of_gradient * gradient[s]; });
-    }
-  });
-  return u;
-}
+  /// It lacks the coefficients that move with the state or with a tangent's source, until `finish`.
+  SINTER_POINT PointInputs(const auto& arguments, const T* in, const Geometry<W, T>& g) {
+    W::State::load(in, g, T(1.0), g.scale, &state[0]);
+    W::Data::load(in, g, T(1.0), g.scale, &data[0]);
+    repeat<(W::x_at < 0 ? 0 : W::space_dim)>([&](int s) { site[s] = in[W::x_at + s]; });
+    repeat<W::needs_normal ? W::space_dim : 0>([&](int s) { site[detail::site_normal + s] = g.normal[s]; });
+    W::coefficients(site.entry, data.entry, arguments.number, in, site.entry + detail::site_coefficients);
+  }
+
+  /// The same with a slope for each entry that the tangent's direction has.
+  template <class Plain>
+  SINTER_POINT PointInputs(const PointInputs<W, Plain>& at, const Plain* of_state, const Plain* of_data) {
+    repeat<W::state_size>([&](int i) {
+      state[i] = T(at.state[i], of_state[i], W::Trial::has(i, W::space_dim) || W::TrialRate::has(i, W::space_dim));
+    });
+    repeat<W::data_size>([&](int i) { data[i] = T(at.data[i], of_data[i], W::TrialData::has(i, W::space_dim)); });
+    repeat<detail::site_size>([&](int i) { site[i] = T::constant(at.site[i]); });
+  }
+
+  /// Returns the physics' last argument.
+  SINTER_POINT auto finish(const auto& arguments) {
+    W::moving(site.entry, data.entry, arguments.number, state.entry, site.entry + detail::site_coefficients);
+    return detail::load_site<W::space_dim>(site.entry, Potential<W>{arguments.number});
+  }
+};
 
 template <class W>
 struct WeakForm {
-  static constexpr int inputs = W::inputs, outputs = W::outputs, space = W::space_dim, n = W::components,
-                       m = W::results;
+  static constexpr int inputs = W::inputs, outputs = W::outputs;
   /// A tangent is linear, so the division by the determinant can wait, and join the weight.
-  static constexpr bool deferred = W::tangent && W::trial_gradient_at >= 0 && W::weighted;
+  static constexpr bool deferred = (W::Trial::has_gradient || W::TrialData::has_gradient) && W::weighted;
 
   template <class T>
   SINTER_POINT static void at(const auto& arguments, const T* in, T* out) {
     const Geometry<W, T> g = geometry_at<W>(in);
-    auto site = site_at<W>(arguments, in);
-    repeat<W::needs_normal ? space : 0>([&](int s) { site[detail::site_normal + s] = g.normal[s]; });
+    PointInputs<W, T> point(arguments, in, g);
+    Vec<T, W::result_size> flux{};
+    if constexpr (W::tangent) {
+      tangent(arguments, in, g, point, flux);
+    } else {
+      detail::call(arguments.physics, point.state.entry, point.finish(arguments), flux.entry);
+    }
+    W::Test::store(&flux[0], g, deferred ? g.measure * g.scale : g.measure,
+                   deferred ? g.twice_scaled : g.measure * g.scale, out);
+  }
 
-    const auto trial = physical<W::trial_value_at, W::trial_gradient_at>(in, g, deferred ? g.stretch : T(1.0),
-                                                                         deferred ? T(1.0) : g.scale);
-    Vec<T, (1 + space) * m> flux{};
+ private:
+  template <class T>
+  SINTER_POINT static void tangent(const auto& arguments, const T* in, const Geometry<W, T>& g,
+                                   PointInputs<W, T>& point, Vec<T, W::result_size>& flux) {
+    const T of_value = deferred ? g.stretch : T(1.0), of_gradient = deferred ? T(1.0) : g.scale;
+    const double shift = arguments.number[W::shift_slot];
+    Vec<T, W::state_size> of_state{};
+    Vec<T, largest(W::data_size, 1)> of_data{};
+    W::Trial::load(in, g, of_value, of_gradient, &of_state[0]);
+    W::TrialRate::load(in, g, shift * of_value, shift * of_gradient, &of_state[0]);
+    W::TrialData::load(in, g, of_value, of_gradient, &of_data[0]);
     if constexpr (W::own_tangent) {
       // With stored entries there is no state, and the compiler keeps just the constants of the linearisation.
-      const auto state = physical<W::state_value_at, W::state_gradient_at>(in, g, T(1.0), g.scale);
-      const auto here = full_site<W>(arguments, site.entry);
-      auto stored = detail::call_linearize(arguments.physics, state.entry, here);
+      const auto here = point.finish(arguments);
+      auto stored = detail::call_linearize(arguments.physics, point.state.entry, here);
       repeat<W::Kept::size>([&](int i) { stored[W::Kept::at(i)] = in[W::linearization_at + i]; });
-      detail::call_tangent(arguments.physics, stored, trial.entry, here, flux.entry);
-    } else if constexpr (W::tangent) {
-      const auto state = physical<W::state_value_at, W::state_gradient_at>(in, g, T(1.0), g.scale);
-      const auto u = generate<(1 + space) * n>([&](int i) { return Dual<T>(state[i], trial[i]); });
-      const auto fixed = generate<detail::site_size>([&](int i) { return Dual<T>::constant(site[i]); });
-      Vec<Dual<T>, (1 + space) * m> result{};
-      detail::call(arguments.physics, u.entry, full_site<W>(arguments, fixed.entry), result.entry);
-      repeat<(1 + space) * m>([&](int i) { flux[i] = result[i].slope; });
+      detail::call_tangent(arguments.physics, stored, of_state.entry, here, flux.entry);
     } else {
-      detail::call(arguments.physics, trial.entry, full_site<W>(arguments, site.entry), flux.entry);
+      PointInputs<W, Dual<T>> moving(point, of_state.entry, of_data.entry);
+      Vec<Dual<T>, W::result_size> result{};
+      detail::call(arguments.physics, moving.state.entry, moving.finish(arguments), result.entry);
+      repeat<W::result_size>([&](int i) { flux[i] = result[i].slope; });
     }
-
-    const T of_value = !W::weighted ? T(1.0) : deferred ? g.measure * g.scale : g.measure;
-    const T of_gradient = deferred ? g.twice_scaled : g.measure * g.scale;
-    repeat<m>([&](int c) {
-      if constexpr (W::test_value_at >= 0) out[W::test_value_at + c] = of_value * flux[c];
-      if constexpr (W::test_gradient_at >= 0) {
-        const auto row = generate<space>([&](int s) { return of_gradient * flux[(1 + s) * m + c]; });
-        repeat<W::cell_dim>([&](int d) { out[W::test_gradient_at + d * m + c] = dot(g.dual[d], row); });
-      }
-    });
   }
 };
 
@@ -120,14 +170,11 @@ struct Factors {
   template <class T>
   SINTER_POINT static void at(const auto& arguments, const T* in, T* out) {
     if constexpr (W::stored_geometry_at >= 0) geometry_at<W>(in).store(out + W::stored_geometry_at);
-    auto site = site_at<W>(arguments, in);
+    PointInputs<W, T> point(arguments, in, geometry_at<W>(in));
     repeat<W::Stored::size>(
-        [&](int i) { out[W::coefficients_at + i] = site[detail::site_coefficients + W::Stored::at(i)]; });
+        [&](int i) { out[W::coefficients_at + i] = point.site[detail::site_coefficients + W::Stored::at(i)]; });
     if constexpr (W::linearization_at >= 0) {
-      const Geometry<W, T> g = geometry_at<W>(in);
-      repeat<W::needs_normal ? W::space_dim : 0>([&](int s) { site[detail::site_normal + s] = g.normal[s]; });
-      const auto state = physical<W::state_value_at, W::state_gradient_at>(in, g, T(1.0), g.scale);
-      const auto stored = detail::call_linearize(arguments.physics, state.entry, full_site<W>(arguments, site.entry));
+      const auto stored = detail::call_linearize(arguments.physics, point.state.entry, point.finish(arguments));
       repeat<W::Kept::size>([&](int i) { out[W::linearization_at + i] = stored[W::Kept::at(i)]; });
     }
   }

@@ -70,9 +70,7 @@ struct Hyperelastic {
                                          const auto& at) const {
     const unsigned terms = model.terms(at);
     const Matrix<T, dim>& df = du.gradient;
-    const Matrix<T, dim> f =
-        generate<dim>([&](int i) { return generate<dim>([&](int j) { return stored[9 + i * dim + j]; }); });
-    const Matrix<T, dim> g = needs_f(terms) ? cofactor(f) / det(f) : f, b = f * transpose(f);
+    const Matrix<T, dim> f = kept_in<dim>(stored), g = inverse_transpose<dim>(stored, at), b = f * transpose(f);
     const T i1 = dim == 3 ? trace(b) : trace(b) + 1.0;
     const Matrix<T, dim> half_a2 = i1 * f - b * f;
     const T di1 = 2.0 * dot(f, df), di2 = 2.0 * dot(half_a2, df), dl = dot(g, df);
@@ -95,7 +93,26 @@ struct Hyperelastic {
     return {.gradient = dp};
   }
 
+  /// F^-T, from what `linearize` gave.
+  template <int dim, class T>
+  SINTER_POINT Matrix<T, dim> inverse_transpose(const Vec<T, 9 + dim * dim>& stored, const auto& at) const {
+    const Matrix<T, dim> kept = kept_in<dim>(stored);
+    return needs_f(model.terms(at)) ? cofactor(kept) / det(kept) : kept;
+  }
+
+  /// J - 1, which keeps its digits at a tiny strain.
+  template <class T, int dim>
+  SINTER_POINT static T swelling(const Matrix<T, dim>& h) {
+    const Vec<T, 2> higher = higher_invariants(h);
+    return trace(h) + higher[0] + higher[1];
+  }
+
  private:
+  template <int dim, class T>
+  SINTER_POINT static Matrix<T, dim> kept_in(const Vec<T, 9 + dim * dim>& stored) {
+    return generate<dim>([&](int i) { return generate<dim>([&](int j) { return stored[9 + i * dim + j]; }); });
+  }
+
   template <class T, int dim>
   struct Stressed {
     T j;
@@ -120,9 +137,9 @@ struct Hyperelastic {
   template <class T, int dim>
   SINTER_POINT Stressed<T, dim> stressed(const Matrix<T, dim>& h, const auto& at) const {
     const Matrix<T, dim> e = h + transpose(h) + h * transpose(h);
-    const Vec<T, 2> of_h = higher_invariants(h), of_e = higher_invariants(e);
-    const T swelling = trace(h) + of_h[0] + of_h[1], e1 = trace(e);
-    const Energy<T> energy = model(Invariants<T>{e1, of_e[0], of_e[1], sinter::log1p(swelling)}, at);
+    const Vec<T, 2> of_e = higher_invariants(e);
+    const T growth = swelling(h), e1 = trace(e);
+    const Energy<T> energy = model(Invariants<T>{e1, of_e[0], of_e[1], sinter::log1p(growth)}, at);
     T spherical = energy.imbalance;
     Matrix<T, dim> kirchhoff = (2.0 * energy.w.first[0]) * e;
     if ((model.terms(at) & Term::w2) != 0) {
@@ -132,7 +149,7 @@ struct Hyperelastic {
     }
     SINTER_UNROLL
     for (int i = 0; i < dim; i++) kirchhoff[i][i] += spherical;
-    return {1.0 + swelling, energy, kirchhoff, spherical};
+    return {1.0 + growth, energy, kirchhoff, spherical};
   }
 };
 

@@ -14,6 +14,16 @@ struct Moments {
   }
 };
 
+/// The integrand a, with the coefficient {a}.
+struct FirstCoefficient {
+  static constexpr const char* header = "sinter/physics/integrands.hpp";
+
+  template <class T, int dim>
+  SINTER_POINT T operator()(const State<T, dim>& /*u*/, const Site<T, dim>& at) const {
+    return at.coefficient[0];
+  }
+};
+
 /// For checking the coefficient {a} on a scalar space: the integrands |a|, 1 where a is not positive, a, 1 / |a| and 1.
 struct CoefficientChecks {
   static constexpr const char* header = "sinter/physics/integrands.hpp";

@@ -1,4 +1,4 @@
-// Models for Hyperelastic.
+// Models for Hyperelastic. Each one's `of` takes moduli of any type of number, which may vary in space.
 #pragma once
 
 #include <sinter/physics/hyperelastic.hpp>
@@ -35,11 +35,17 @@ struct NeoHookean {
 
   template <class T>
   SINTER_POINT Energy<T> operator()(const Invariants<T>& strain, const auto& /*at*/) const {
-    Energy<T> energy{.imbalance = lambda * strain.log_j};
-    energy.w.value = 0.5 * (energy.imbalance * strain.log_j + mu * stretch_excess(strain));
-    energy.w.first[0] = 0.5 * mu;
-    energy.w.first[2] = energy.imbalance - mu;
-    energy.w.second[5] = lambda;
+    return of(strain, Vec<double, 3>{lambda, mu});
+  }
+
+  template <class T, class M>
+  SINTER_POINT static Energy<T> of(const Invariants<T>& strain, const Vec<M, 3>& moduli) {
+    const M &lame = moduli[0], &shear = moduli[1];
+    Energy<T> energy{.imbalance = lame * strain.log_j};
+    energy.w.value = 0.5 * (energy.imbalance * strain.log_j + shear * stretch_excess(strain));
+    energy.w.first[0] = 0.5 * shear;
+    energy.w.first[2] = energy.imbalance - shear;
+    energy.w.second[5] = lame;
     return energy;
   }
 };
@@ -52,11 +58,16 @@ struct MooneyRivlin {
   SINTER_POINT static unsigned terms(const auto& at) { return NeoHookean::terms(at) | Term::w2; }
 
   template <class T>
-  SINTER_POINT Energy<T> operator()(const Invariants<T>& strain, const auto& at) const {
-    Energy<T> energy = NeoHookean{lambda, mu_1 + 2 * mu_2}(strain, at);
-    energy.w.value += 0.5 * mu_2 * strain.e2;
-    energy.w.first[0] = 0.5 * mu_1;
-    energy.w.first[1] = 0.5 * mu_2;
+  SINTER_POINT Energy<T> operator()(const Invariants<T>& strain, const auto& /*at*/) const {
+    return of(strain, Vec<double, 3>{lambda, mu_1, mu_2});
+  }
+
+  template <class T, class M>
+  SINTER_POINT static Energy<T> of(const Invariants<T>& strain, const Vec<M, 3>& moduli) {
+    Energy<T> energy = NeoHookean::of(strain, Vec<M, 3>{moduli[0], moduli[1] + 2.0 * moduli[2], moduli[2]});
+    energy.w.value += 0.5 * moduli[2] * strain.e2;
+    energy.w.first[0] = 0.5 * moduli[1];
+    energy.w.first[1] = 0.5 * moduli[2];
     return energy;
   }
 };
@@ -70,17 +81,23 @@ struct IsochoricNeoHookean {
 
   template <class T>
   SINTER_POINT Energy<T> operator()(const Invariants<T>& strain, const auto& /*at*/) const {
+    return of(strain, Vec<double, 3>{kappa, mu});
+  }
+
+  template <class T, class M>
+  SINTER_POINT static Energy<T> of(const Invariants<T>& strain, const Vec<M, 3>& moduli) {
+    const M &bulk = moduli[0], &shear = moduli[1];
     // J^(2/3) - 1 and J^2 - 1
     const T exponent = 2.0 / 3 * strain.log_j, area = sinter::expm1(exponent),
             square = area * (3.0 + area * (3.0 + area));
-    const T w1 = 0.5 * mu / (1.0 + area), i1 = 3.0 + strain.e1;
-    Energy<T> energy{.imbalance = 0.5 * kappa * square - 2.0 / 3 * w1 * strain.e1};
+    const T w1 = 0.5 * shear / (1.0 + area), i1 = 3.0 + strain.e1;
+    Energy<T> energy{.imbalance = 0.5 * bulk * square - 2.0 / 3 * w1 * strain.e1};
     energy.w.value =
-        w1 * (stretch_excess(strain) - 3.0 * excess_over_log(area, exponent)) + 0.25 * kappa * volume_excess(strain);
+        w1 * (stretch_excess(strain) - 3.0 * excess_over_log(area, exponent)) + 0.25 * bulk * volume_excess(strain);
     energy.w.first[0] = w1;
     energy.w.first[2] = energy.imbalance - 2.0 * w1;
     energy.w.second[2] = -2.0 / 3 * w1;
-    energy.w.second[5] = 4.0 / 9 * w1 * i1 + kappa * (1.0 + square);
+    energy.w.second[5] = 4.0 / 9 * w1 * i1 + bulk * (1.0 + square);
     return energy;
   }
 };

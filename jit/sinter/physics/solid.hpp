@@ -55,7 +55,8 @@ struct DeadLoad {
   }
 };
 
-/// The coefficient {p} pushes on faces: on the deformed ones if it `follows`, else on the undeformed ones.
+/// The coefficient {p} pushes on faces: on the deformed ones if it `follows`, else on the undeformed ones. On a
+/// body of revolution it is {2 pi x p, 2 pi p}, since a ring grows with its radius.
 template <bool follows>
 struct Pressure {
   static constexpr const char* header = "sinter/physics/solid.hpp";
@@ -66,10 +67,22 @@ struct Pressure {
   SINTER_POINT Flux<T, dim, dim> operator()(const State<T, dim, dim>& u, const Site<T, dim>& at) const {
     if constexpr (follows) {
       // Nanson's formula. It needs no derivative along the normal, which a face lacks.
-      return {.value = at.coefficient[0] * (cofactor(identity<T, dim>() + u.gradient) * at.normal)};
+      const T pressure = at.coefficient[0] + at.coefficient[1] * u.value[0];
+      return {.value = pressure * (cofactor(identity<T, dim>() + u.gradient) * at.normal)};
     } else {
       return {.value = at.coefficient[0] * at.normal};
     }
+  }
+};
+
+/// The integrand a, with the coefficient {a}, on a space of displacements.
+struct Area {
+  static constexpr const char* header = "sinter/physics/solid.hpp";
+  static constexpr int components = per_dimension;
+
+  template <class T, int dim>
+  SINTER_POINT T operator()(const State<T, dim, dim>& /*u*/, const Site<T, dim>& at) const {
+    return at.coefficient[0];
   }
 };
 
@@ -105,6 +118,28 @@ struct Turning {
 };
 
 /// Cauchy's stress (xx, yy, zz, xy, yz, xz), von Mises' stress, J, the energy density and the displacement (x, y, z).
+template <class T, int dim, int components>
+SINTER_POINT Vec<T, 12> solid_fields(const Response<T, dim>& response, const Vec<T, components>& u) {
+  const Matrix<T, dim>& s = response.stress;
+  const T zero = 0.0, zz = dim == 3 ? s[dim - 1][dim - 1] : response.across;
+  const T yz = dim == 3 ? s[1][dim - 1] : zero, xz = dim == 3 ? s[0][dim - 1] : zero;
+  const T normal = power<2>(s[0][0] - s[1][1]) + power<2>(s[1][1] - zz) + power<2>(zz - s[0][0]);
+  const T mises = sinter::sqrt(0.5 * normal + 3.0 * (s[0][1] * s[0][1] + yz * yz + xz * xz));
+  return {s[0][0],
+          s[1][1],
+          zz,
+          s[0][1],
+          yz,
+          xz,
+          mises,
+          response.volume_ratio,
+          response.energy,
+          u[0],
+          u[1],
+          components == 3 ? u[components - 1] : zero};
+}
+
+/// Those as an integrand.
 template <class Solid>
 struct SolidFields {
   static constexpr const char* header = Solid::header;
@@ -114,24 +149,7 @@ struct SolidFields {
   template <class T, int dim>
     requires(dim > 1)
   SINTER_POINT Vec<T, 12> operator()(const State<T, dim, dim>& u, const auto& at) const {
-    const Response<T, dim> response = solid.respond(u.gradient, at);
-    const Matrix<T, dim>& s = response.stress;
-    const T zero = 0.0, zz = dim == 3 ? s[dim - 1][dim - 1] : response.across;
-    const T yz = dim == 3 ? s[1][dim - 1] : zero, xz = dim == 3 ? s[0][dim - 1] : zero;
-    const T normal = power<2>(s[0][0] - s[1][1]) + power<2>(s[1][1] - zz) + power<2>(zz - s[0][0]);
-    const T mises = sinter::sqrt(0.5 * normal + 3.0 * (s[0][1] * s[0][1] + yz * yz + xz * xz));
-    return {s[0][0],
-            s[1][1],
-            zz,
-            s[0][1],
-            yz,
-            xz,
-            mises,
-            response.volume_ratio,
-            response.energy,
-            u.value[0],
-            u.value[1],
-            dim == 3 ? u.value[dim - 1] : zero};
+    return solid_fields(solid.respond(u.gradient, at), u.value);
   }
 };
 

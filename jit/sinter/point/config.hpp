@@ -30,6 +30,6 @@ using Either = typename Choose<first, A, B>::Type;
 
 /// Keeps an argument out of deduction, so that a double converts to it.
 template <class T>
-using Given = typename Choose<true, T, T>::Type;
+using NotDeduced = typename Choose<true, T, T>::Type;
 
 }  // namespace sinter

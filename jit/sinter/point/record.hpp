@@ -45,25 +45,21 @@ SINTER_OUT_OF_LINE void record_inputs(Recording& recording, Symbol* inputs, int 
 template <class P, int dim, bool own_tangent>
 SINTER_POINT void record(const void* object, unsigned potential_terms, Recording& recording) {
   const P& physics = *static_cast<const P*>(object);
-  using Layout = Flat<StateOf<P, Symbol, dim>>;
-  constexpr int n = (1 + dim) * Layout::components;
-  // The site, the state and a direction.
+  constexpr int n = ArgumentsOf<P, Symbol, dim, SymbolicPotential>::size;
+  // The site, the arguments and a direction.
   Symbol inputs[site_size + 2 * n];
   record_inputs(recording, inputs, site_size + 2 * n);
   const auto at = load_site<dim>(inputs, SymbolicPotential{&recording, potential_terms});
+  constexpr int m = Flat<decltype(detail::invoke(physics, inputs, at))>::size;
+  Symbol results[m];
   if constexpr (own_tangent) {
     const auto stored = call_linearize(physics, inputs + site_size, at);
     record_results(recording, stored.entry, sizeof(stored) / sizeof(Symbol));
-    Symbol results[n];
     call_tangent(physics, stored, inputs + site_size + n, at, results);
-    record_results(recording, results, n);
   } else {
-    auto flux = detail::invoke(physics, Layout::load(inputs + site_size), at);
-    constexpr int m = (1 + dim) * Flat<decltype(flux)>::components;
-    Symbol results[m];
-    Flat<decltype(flux)>::store(flux, results);
-    record_results(recording, results, m);
+    call(physics, inputs + site_size, at, results);
   }
+  record_results(recording, results, m);
 }
 
 /// The arguments of a binary's entry point `sinter_record`.

@@ -92,6 +92,12 @@ SINTER_POINT Matrix<T, n> identity() {
   return generate<n>([](int i) { return generate<n>([&](int j) { return T(i == j ? 1.0 : 0.0); }); });
 }
 
+/// The symmetric part.
+template <class T, int n>
+SINTER_POINT Matrix<T, n> symmetric(const Matrix<T, n>& a) {
+  return 0.5 * (a + transpose(a));
+}
+
 template <class T, int n>
 SINTER_POINT T trace(const Matrix<T, n>& a) {
   T sum = a[0][0];

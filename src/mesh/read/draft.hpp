@@ -50,6 +50,15 @@ struct Link {
   std::vector<std::array<Index, 2>> nodes;
 };
 
+/// Numbers that a file has for its nodes, or for its elements. Of several times, they are those of the last.
+struct DataArray {
+  std::string name;
+  bool on_elements = false;
+  int components = 1;
+  /// As [node or element][component], with NaN where the file has none. It may end early.
+  std::vector<double> values;
+};
+
 struct Draft {
   /// The mesh file, and then those that it includes.
   std::vector<std::string> files;
@@ -62,6 +71,8 @@ struct Draft {
   std::vector<Index> spare_nodes;
   std::vector<Set> sets;
   std::vector<Link> links;
+  /// Only if the reader is asked for them.
+  std::vector<DataArray> arrays;
   std::vector<std::string> notices;
   /// Whether the format lists a cell again for each further group, so that this deserves no notice.
   bool repeats_cells = false;

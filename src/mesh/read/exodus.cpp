@@ -96,9 +96,10 @@ class ExodusReader {
  public:
   explicit ExodusReader(const std::filesystem::path& path) : file_(path) { draft_.files = {path.string()}; }
 
-  Draft read() && {
+  Draft read(bool with_data) && {
     read_nodes();
     read_blocks();
+    if (with_data) read_data();
     read_side_sets();
     read_node_sets();
     return std::move(draft_);
@@ -178,6 +179,34 @@ class ExodusReader {
       block.elements.push_back(draft_.add(*type, nodes, {}));
     }
     is_shell_.resize(draft_.elements.size(), lower.find("shell") != std::string::npos);
+  }
+
+  /// The values at the last time of one variable, or of one of so many that share a table.
+  void append_last(const std::string& variable, std::int64_t count, DataArray& array, std::int64_t index = 0,
+                   std::int64_t sharing = 1) const {
+    const std::int64_t times = file_.length("time_step");
+    if (times == 0 || !file_.has(variable)) return array.values.resize(array.values.size() + count, NAN);
+    const std::vector<double> all = file_.reals(variable, times * sharing * count);
+    std::copy_n(all.end() - (sharing - index) * count, count, std::back_inserter(array.values));
+  }
+
+  void read_data() {
+    const std::vector<std::string> of_nodes = file_.names("name_nod_var", file_.length("num_nod_var"));
+    for (std::int64_t v = 0; v < std::ssize(of_nodes); v++) {
+      DataArray& array = draft_.arrays.emplace_back(DataArray{of_nodes[v]});
+      if (file_.has("vals_nod_var")) {
+        append_last("vals_nod_var", std::ssize(draft_.points), array, v, std::ssize(of_nodes));
+      } else {
+        append_last(fmt::format("vals_nod_var{}", v + 1), std::ssize(draft_.points), array);
+      }
+    }
+    int v = 0;
+    for (const std::string& name : file_.names("name_elem_var", file_.length("num_elem_var"))) {
+      DataArray& array = draft_.arrays.emplace_back(DataArray{name, true});
+      v++;
+      for (std::int64_t b = 1; b <= file_.length("num_el_blk"); b++)
+        append_last(fmt::format("vals_elem_var{}eb{}", v, b), file_.length(fmt::format("num_el_in_blk{}", b)), array);
+    }
   }
 
   /// The library counts a triangle in space as a shell, whose sides 1 and 2 are its two faces. But some programs give
@@ -268,6 +297,6 @@ class ExodusReader {
 
 }  // namespace
 
-Draft read_exodus(const std::filesystem::path& path) { return ExodusReader(path).read(); }
+Draft read_exodus(const std::filesystem::path& path, bool with_data) { return ExodusReader(path).read(with_data); }
 
 }  // namespace sinter::read

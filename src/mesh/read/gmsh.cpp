@@ -1,4 +1,5 @@
 // Gmsh's files, as the section "MSH file format" of its manual describes them.
+#include <cmath>
 #include <limits>
 #include <map>
 #include <set>
@@ -19,7 +20,8 @@ enum class Version { v2, v4_0, v4_1 };
 
 class GmshReader {
  public:
-  GmshReader(std::string_view contents, const std::string& name) : in_(plain_text(contents, name), name) {
+  GmshReader(std::string_view contents, const std::string& name, bool with_data)
+      : in_(plain_text(contents, name), name), with_data_(with_data) {
     draft_.files = {name};
   }
 
@@ -59,6 +61,8 @@ class GmshReader {
       read_elements();
     } else if (version_ && name == "$periodic") {
       read_links();
+    } else if (with_data_ && has_elements_ && (name == "$nodedata" || name == "$elementdata")) {
+      read_data(name == "$elementdata");
     } else {
       in_.skip_section(section);
       return;
@@ -329,7 +333,43 @@ class GmshReader {
     }
   }
 
+  /// A later section of the same name has another time, or another partition.
+  void read_data(bool on_elements) {
+    constexpr int most_components = 9;
+    std::string name;
+    const std::int64_t strings = in_.count(in_.integer());
+    for (std::int64_t i = 0; i < strings; i++) {
+      const std::string line(in_.word()), whole = line + std::string(in_.rest_of_line());
+      const std::string_view text = trimmed(whole);
+      if (i == 0) name = text.starts_with('"') ? text.substr(1, text.rfind('"') - 1) : text;
+    }
+    in_.skip_reals(in_.count(in_.integer()));
+    std::vector<std::int64_t> tags(in_.count(in_.integer()));
+    for (std::int64_t& tag : tags) tag = in_.integer();
+    if (tags.size() < 3 || tags[1] < 1 || tags[1] > most_components)
+      in_.fail("a section of data does not say how many numbers it has");
+    const auto components = static_cast<int>(tags[1]);
+    auto array = std::ranges::find_if(draft_.arrays, [&](const DataArray& known) {
+      return known.name == name && known.on_elements == on_elements && known.components == components;
+    });
+    if (array == draft_.arrays.end()) array = draft_.arrays.insert(array, {name, on_elements, components});
+    array->values.resize((on_elements ? draft_.elements.size() : draft_.points.size()) * components, NAN);
+    std::vector<std::int64_t> numbers;
+    for (std::size_t e = 0; on_elements && e < draft_.elements.size(); e++)
+      numbers.push_back(draft_.elements[e].number);
+    const Numbering elements(numbers);
+    in_.start_data();
+    for (std::int64_t left = in_.count(tags[2]); left > 0; left--) {
+      const std::int64_t place = (on_elements ? elements : nodes_).find(in_.integer());
+      for (int c = 0; c < components; c++) {
+        const double value = in_.real();
+        if (place >= 0) array->values[place * components + c] = value;
+      }
+    }
+  }
+
   GmshStream in_;
+  bool with_data_;
   Draft draft_;
   std::optional<Version> version_;
   std::map<Key, Set> groups_;
@@ -346,6 +386,8 @@ class GmshReader {
 
 }  // namespace
 
-Draft read_gmsh(std::string_view contents, const std::string& name) { return GmshReader(contents, name).read(); }
+Draft read_gmsh(std::string_view contents, const std::string& name, bool with_data) {
+  return GmshReader(contents, name, with_data).read();
+}
 
 }  // namespace sinter::read

@@ -23,16 +23,16 @@ std::optional<Format> format_of(const std::filesystem::path& path) {
   return {};
 }
 
-Draft draft_of(const std::filesystem::path& path) {
+}  // namespace
+
+Draft draft_of(const std::filesystem::path& path, bool with_data) {
   const std::optional<Format> format = format_of(path);
   check(format.has_value(), "{}: this is not the name of a Gmsh, Exodus II or Abaqus file", path.string());
   check_mesh_file(path);
-  if (format == Format::exodus) return read_exodus(path);
+  if (format == Format::exodus) return read_exodus(path, with_data);
   const std::string contents = contents_of(path);
-  return format == Format::gmsh ? read_gmsh(contents, path.string()) : read_abaqus(contents, path);
+  return format == Format::gmsh ? read_gmsh(contents, path.string(), with_data) : read_abaqus(contents, path);
 }
-
-}  // namespace
 
 bool is_known_format(const std::filesystem::path& path) { return format_of(path).has_value(); }
 

@@ -11,7 +11,7 @@ namespace sinter::petsc {
 namespace {
 
 constexpr double petsc_zero_pivot = 100 * PETSC_MACHINE_EPSILON;
-constexpr const char* own_set_up = "sinter_own_set_up";
+constexpr const char *own_set_up = "sinter_own_set_up", *constraints_last = "constraints_last";
 
 template <class... Types>
 bool is_one_of(PC pc, Types... types) {
@@ -29,11 +29,60 @@ Handle<Vec> diagonal_of(Mat matrix) {
   return diagonal;
 }
 
+std::vector<PetscInt> columns_of(Mat matrix, PetscInt row) {
+  PetscInt count = 0;
+  const PetscInt* own = nullptr;
+  call(MatGetRow(matrix, row, &count, &own, nullptr));
+  std::vector<PetscInt> columns(own, own + count);
+  call(MatRestoreRow(matrix, row, &count, &own, nullptr));
+  return columns;
+}
+
+/// Nested dissection, but a row whose diagonal is not positive waits for the rows that it is joined to. PETSc's
+/// factorisations do not pivot, and only those rows make the pivot of a constraint other than zero.
+PetscErrorCode order_constraints_last(Mat matrix, MatOrderingType /*type*/, IS* rows, IS* columns) {
+  return guard([&] {
+    Handle<IS> dissected, same;
+    call(MatGetOrdering(matrix, MATORDERINGND, dissected.out(), same.out()));
+    std::vector<PetscInt> order = indices_of(dissected), turn(order.size());
+    for (std::size_t i = 0; i < order.size(); i++) turn[order[i]] = 2 * static_cast<PetscInt>(i);
+    const Handle<Vec> diagonal = diagonal_of(matrix);
+    const double* entries = nullptr;
+    call(VecGetArrayRead(diagonal, &entries));
+    for (PetscInt row = 0; row < std::ssize(order); row++) {
+      if (entries[row] > 0) continue;
+      for (const PetscInt other : columns_of(matrix, row)) {
+        if (entries[other] > 0) turn[row] = std::max(turn[row], turn[other] + 1);
+      }
+    }
+    call(VecRestoreArrayRead(diagonal, &entries));
+    // PETSc factors neighbouring rows of one pattern together, so those must stay neighbours.
+    for (PetscInt first = 0, end = 1; first < std::ssize(order); first = end++) {
+      const std::vector<PetscInt> pattern = columns_of(matrix, first);
+      while (end < std::ssize(order) && columns_of(matrix, end) == pattern) end++;
+      const std::span group(turn.begin() + first, turn.begin() + end);
+      std::ranges::fill(group, std::ranges::max(group));
+    }
+    std::ranges::stable_sort(order, {}, [&](PetscInt row) { return turn[row]; });
+    for (IS* set : {rows, columns})
+      call(ISCreateGeneral(PETSC_COMM_SELF, std::ssize(order), order.data(), PETSC_COPY_VALUES, set));
+  });
+}
+
 void scale_to_matrix(PC pc) {
   const Handle<Vec> diagonal = diagonal_of(pc->pmat);
   double least = 0, shift = 0;
-  call(VecAbs(diagonal));
+  PetscBool chosen = PETSC_FALSE;
   call(VecMin(diagonal, nullptr, &least));
+  call(PetscOptionsHasName(object(pc)->options, object(pc)->prefix, "-pc_factor_mat_ordering_type", &chosen));
+  if (least <= 0 && !chosen && !pc->setupcalled && is_one_of(pc, PCLU, PCCHOLESKY)) {
+    call(MatOrderingRegister(constraints_last, order_constraints_last));
+    call(PCFactorSetMatOrderingType(pc, constraints_last));
+  }
+  // This passes over the zeros.
+  call(VecReciprocal(diagonal));
+  call(VecNorm(diagonal, NORM_INFINITY, &least));
+  least = 1 / least;
   if (!(least > 0)) return;
   const double zero = petsc_zero_pivot * std::min(least, 1.0);
   call(PCFactorSetZeroPivot(pc, zero));

@@ -1,9 +1,11 @@
 // The only way to PETSc's internals, which may change in any release without notice. Sinter relies on these:
 // - dmimpl.h: a DM's vectors of coordinates, which the public getters would make, collectively, if they were absent.
-// - matimpl.h: a MatShell's table of operations, to wrap `duplicate` and `axpy`, and its default type of vector.
+// - matimpl.h: a MatShell's table of operations, to wrap `duplicate`, `axpy` and `zerorows`, and its default type of
+// vector.
 // - pcmgimpl.h: PCMG's table of operations, its levels and its `innerctx`, on which p-multigrid is built as GAMG is.
+// - pcimpl.h, through that: a PC's methods and `pmat`, to give it an assembled matrix or its blocks' defaults.
 // - vecimpl.h: a Vec's table of operations, through which a test fakes a vector on a device.
-// - PetscTrMalloc, and the names of the functions that call it in sparse products on a GPU (shell/products.cpp).
+// - PetscTrMalloc, and the names of the functions that call it in sparse products on a GPU (matrix/products.cpp).
 // Read those parts of a new release's source before you widen the range here and in the top CMakeLists.txt.
 #pragma once
 

@@ -1,0 +1,148 @@
+#include "solid.hpp"
+
+#include <sinter/physics/diffusion.hpp>
+#include <sinter/physics/general_solid.hpp>
+
+#include "text.hpp"
+
+namespace elasticity {
+namespace {
+
+namespace physics = sinter::physics;
+using physics::SolidPart;
+using sinter::Formula;
+using Model = Material::Model;
+using At = physics::SolidCoefficient;
+
+/// The bulk modulus that stays with the displacement in the mixed formulation, in shear moduli. At small strain, that
+/// makes lambda zero. At finite strain a little more keeps the displacement's own block definite, but much more is too
+/// stiff.
+constexpr double kept_bulk = 2.0 / 3, kept_bulk_at_finite_strain = 1;
+
+/// The Schur complement is at most a mass matrix over 2 mu + lambda. GMRES is fastest with this many times that.
+constexpr double schur_factor = 1.7;
+
+template <class Law, class... Potential>
+Solid plain(const Law& law, const Potential&... potential) {
+  return {{law, {}, potential...},
+          {physics::StrainEnergy<Law>{law}, {}, potential...},
+          {physics::SolidFields<Law>{law}, {}, potential...}};
+}
+
+/// A material of plain numbers has physics that reads no coefficients, which is the fastest.
+Solid plain_solid(const Material& material, double lambda, double mu, double mu_2, bool plane_stress) {
+  switch (material.model) {
+    case Model::linear:
+      return plain(plane_stress ? physics::LinearElastic::plane_stress(lambda, mu)
+                                : physics::LinearElastic{lambda, mu});
+    case Model::neo_hookean:
+      return plain(physics::Hyperelastic<physics::NeoHookean>{{lambda, mu}});
+    case Model::isochoric:
+      return plain(physics::Hyperelastic<physics::IsochoricNeoHookean>{{lambda + 2 * mu / 3, mu}});
+    case Model::mooney_rivlin:
+      return plain(physics::Hyperelastic<physics::MooneyRivlin>{{lambda, mu - mu_2, mu_2}});
+    default:
+      return plain(physics::Hyperelastic<physics::TypedEnergy>{}, material.potential);
+  }
+}
+
+/// `scale` is that of the pressure, or 0 if there is none. The fields have other coefficients on the axis.
+template <class Law, class MixedLaw = Law, class... Potential>
+Solid general(double scale, const sinter::Coefficients& inside, const sinter::Coefficients& anywhere,
+              const Potential&... potential) {
+  if (scale == 0) {
+    return {{physics::GeneralSolid<Law, SolidPart::equations>{}, inside, potential...},
+            {physics::GeneralSolid<Law, SolidPart::energy>{}, inside, potential...},
+            {physics::GeneralSolid<Law, SolidPart::fields>{}, anywhere, potential...}};
+  }
+  return {{physics::MixedSolid<MixedLaw, SolidPart::equations>{scale}, inside, potential...},
+          {physics::MixedSolid<MixedLaw, SolidPart::energy>{scale}, inside, potential...},
+          {physics::MixedSolid<MixedLaw, SolidPart::fields>{scale}, anywhere, potential...}};
+}
+
+Solid general_solid(const Material& material, double scale, const sinter::Coefficients& inside,
+                    const sinter::Coefficients& anywhere) {
+  using physics::FiniteLaw, physics::Graded;
+  switch (material.model) {
+    case Model::linear:
+      return general<physics::GradedHooke>(scale, inside, anywhere);
+    case Model::neo_hookean:
+      return general<FiniteLaw<Graded<physics::NeoHookean>>>(scale, inside, anywhere);
+    case Model::isochoric:
+      return general<FiniteLaw<Graded<physics::IsochoricNeoHookean>>>(scale, inside, anywhere);
+    case Model::mooney_rivlin:
+      return general<FiniteLaw<Graded<physics::MooneyRivlin>>>(scale, inside, anywhere);
+    default:
+      return general<FiniteLaw<physics::WholeEnergy>, FiniteLaw<physics::SplitEnergy>>(scale, inside, anywhere,
+                                                                                       material.potential);
+  }
+}
+
+/// The moduli that the displacement's own law has, and the compliance of the pressure.
+struct Moduli {
+  Formula lambda, bulk, compliance;
+
+  Moduli(const Problem& problem, const Material& material) {
+    const auto parse = [&](const auto&... parts) { return problem.fields.parse(text(parts...)); };
+    const Formula &mu = material.shear, &nu = material.poisson;
+    if (!material.mixed) {
+      lambda = parse("2*", mu, "*", nu, " / (1 - ", problem.plane_stress ? 1 : 2, "*", nu, ")");
+      bulk = parse(lambda, " + 2/3*", mu);
+      return;
+    }
+    // The pressure takes at least half of the bulk modulus, which is mu / softness.
+    const Formula softness = parse("1.5*(1 - 2*", nu, ") / (1 + ", nu, ")");
+    const Formula kept = parse("1 / max(", 1 / (material.finite_strain() ? kept_bulk_at_finite_strain : kept_bulk),
+                               ", 2*", softness, ")");
+    bulk = parse(kept, "*", mu);
+    lambda = kept.constant() == 2.0 / 3 ? Formula(0.0) : parse("(", kept, " - 2/3)*", mu);
+    compliance =
+        material.incompressible ? Formula(0.0) : parse(softness, " / (", mu, "*(1 - ", kept, "*", softness, "))");
+  }
+};
+
+}  // namespace
+
+Solid solid_of(const Problem& problem, const Part& part, const Material& material, double cell, double radius) {
+  const auto parse = [&](const auto&... parts) { return problem.fields.parse(text(parts...)); };
+  const Moduli moduli(problem, material);
+  const std::optional<double> mu = material.shear.constant(), mu_2 = material.second_shear.constant(),
+                              nu = material.poisson.constant();
+  const bool heated = !part.temperature.formulas.empty() && part.expansion.formulas.at(0).constant() != 0.0;
+  const physics::LinearElastic like{moduli.lambda.constant().value_or(material.typical_shear), material.typical_shear};
+  if (mu && mu_2 && nu && *nu < 0.5 && !heated && !material.mixed && !problem.axisymmetric) {
+    Solid solid = plain_solid(material, 2 * *mu * *nu / (1 - 2 * *nu), *mu, *mu_2, problem.plane_stress);
+    if (!material.finite_strain()) solid.linear = like;
+    return solid;
+  }
+
+  std::vector<sinter::Coefficient> list(At::count);
+  const auto set = [&](int index, const Formula& formula) { list[index] = problem.at_points(formula); };
+  list[At::weight] = problem.weighted(1.0);
+  if (heated) set(At::expansion, parse(part.expansion.formulas[0], "*", problem.ramped(part.temperature, 1)[0]));
+  if (!problem.plane_stress) list[At::expansion_across] = list[At::expansion];
+  set(At::moduli, material.model == Model::isochoric || material.model == Model::energy ? moduli.bulk : moduli.lambda);
+  set(At::moduli + 1,
+      material.model == Model::mooney_rivlin ? parse(material.shear, " - ", material.second_shear) : material.shear);
+  set(At::moduli + 2, problem.plane_stress ? Formula(1.0) : material.second_shear);
+  set(At::compliance, moduli.compliance);
+  if (problem.axisymmetric) set(At::hoop, parse("1/x"));
+  const sinter::Coefficients inside = list;
+  if (problem.axisymmetric) {
+    // On the axis, u_x / x is its limit.
+    const double axis = 1e-8 * radius;
+    set(At::hoop, parse("(x > ", axis, ") / max(x, ", axis, ")"));
+    set(At::axis, parse("x <= ", axis));
+  }
+
+  const double scale = material.mixed ? material.typical_shear / cell : 0;
+  Solid solid = general_solid(material, scale, inside, list);
+  if (!material.finite_strain()) solid.linear = like;
+  if (!material.mixed) return solid;
+  const Formula mass = parse("(", -scale * scale, ")*(", schur_factor, " / (2*", material.shear, " + ", moduli.lambda,
+                             ") + ", moduli.compliance, ")");
+  solid.schur_complement = {physics::Diffusion{}, {0.0, problem.weighted(mass), 0.0}};
+  return solid;
+}
+
+}  // namespace elasticity

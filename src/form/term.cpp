@@ -1,0 +1,121 @@
+#include "form/term.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "reference/reference.hpp"
+
+namespace sinter::petsc {
+
+using detail::Role;
+
+Term::Term(const Unknowns& space, Physics given, Region where, std::vector<int> which)
+    : physics(std::move(given)),
+      region(std::move(where)),
+      fields(std::move(which)),
+      model(&spec::instance_of(physics, space.first().mesh->space_dim)),
+      sources(physics.data().coefficients.sources()) {
+  const char* header = physics.data().header;
+  const int count = model->count(Role::field);
+  if (fields.empty()) {
+    fields.resize(std::min(count, space.size()));
+    std::iota(fields.begin(), fields.end(), 0);
+  }
+  check(std::ssize(fields) == count, "the physics of {} takes {} fields, but is given {}", header, count,
+        fields.size());
+  for (int i = 0; i < count; i++) {
+    check(fields[i] >= 0 && fields[i] < space.size() && std::ranges::count(fields, fields[i]) == 1,
+          "the physics of {} is given field {} twice, or the space has no such field", header, fields[i]);
+    const int components = space.fields[fields[i]]->options.components;
+    check(model->arguments[i].components == components, "the physics of {} takes {} components, but the space has {}",
+          header, model->arguments[i].components, components);
+  }
+  for (const auto& source : sources) {
+    source_of(source).check_mesh(*space.first().mesh);
+    check(&source_of(source).space->context.engine() == &space.first().context.engine(),
+          "a coefficient of the physics of {} belongs to another context", header);
+  }
+}
+
+std::shared_ptr<const Tables> Term::own_tables() const {
+  for (const auto& source : sources) {
+    if (auto tables = source_of(source).tables()) return tables;
+  }
+  return history ? history->tables() : nullptr;
+}
+
+int Term::results() const {
+  check(model->results.size() == 1 && model->count(Role::history) == 0,
+        "the physics of {} is no integrand: it has several results or a history", physics.data().header);
+  return model->results[0].components;
+}
+
+void Term::refresh() const {
+  for (const auto& source : sources) source_of(source).refresh();
+  if (history) history->refresh();
+}
+
+Pose::Pose(const char* name, const Unknowns& space, const Term& term, const LocalState& state, const Batch& batch,
+           const Tables& at)
+    : integral{.name = name,
+               .physics = term.physics,
+               .time = space.first().time(),
+               .face_normal = Tables::face_normal(batch),
+               .coordinates = at.geometry(*space.first().mesh, batch)},
+      context_(space.first().context),
+      passive_{space.first().coordinates} {
+  const std::size_t count = term.fields.size();
+  for (std::size_t a = 0; a < term.model->arguments.size(); a++) {
+    spec::Element& element = integral.state.emplace_back();
+    const Role role = term.model->arguments[a].role;
+    const Locals& locals = role == Role::rate ? state.rates : state.values;
+    const int field = term.fields[a % count];
+    if (role == Role::history) {
+      element = in(term.history->on(batch, at), term.history->local);
+    } else if (!locals.empty()) {
+      element = in(space.fields[field]->on(batch, at), locals[field]);
+    }
+  }
+  for (const auto& source : term.sources)
+    integral.data.push_back(in(source_of(source).on(batch, at), source_of(source).local));
+}
+
+spec::Element Pose::in(const spec::Element& element, const std::shared_ptr<Vector>& vector) {
+  passive_.push_back(vector);
+  return element.in(static_cast<int>(passive_.size()) - 1);
+}
+
+void Pose::update(std::shared_ptr<Operator>& made, const codegen::Choices& choices) const {
+  spec::Operator spec = spec::weak_form(integral);
+  if (spec.outputs.empty() || (integral.tangent && std::ranges::none_of(spec.inputs, &spec::Field::is_active)))
+    return made.reset();
+  // New values in a vector that the operator does not read must not make it store its data again.
+  std::vector<std::shared_ptr<Vector>> used(passive_.size());
+  for (const auto* fields : {&spec.inputs, &spec.outputs}) {
+    for (const spec::Field& field : *fields) {
+      if (field.restriction && !field.is_active()) used[field.array] = passive_[field.array];
+    }
+  }
+  if (made) return made->update(std::move(spec), std::move(used));
+  made = std::make_shared<Operator>(context_, std::move(spec), std::move(used), choices);
+}
+
+void Pose::add_on_host(double* out) const {
+  const spec::Operator spec = spec::weak_form(integral);
+  reference::Arrays arrays{.out = out, .passive = std::vector<double*>(passive_.size())};
+  for (const spec::Field& field : spec.inputs) {
+    if (field.restriction) arrays.passive[field.array] = const_cast<double*>(passive_[field.array]->read(Memory::host));
+  }
+  if (!spec.outputs.empty()) reference::run(spec, Action::apply, arrays, 1);
+}
+
+RestrictionPointer apart(const Batch& batch, int nodes, int components, std::int64_t first, std::int64_t size) {
+  check(size <= max_index, "one rank has {} results of cells, too many for 32-bit indices", size);
+  spec::Restriction each{.cells = std::ssize(batch.sides), .nodes = nodes, .components = components, .size = size};
+  each.offsets.resize(each.cells * nodes);
+  for (std::int32_t& offset : each.offsets)
+    offset = static_cast<std::int32_t>(std::exchange(first, first + components));
+  return std::make_shared<const spec::Restriction>(std::move(each));
+}
+
+}  // namespace sinter::petsc
