@@ -40,6 +40,7 @@ Functions functions_of(const Workload& w) {
 #define FUNCTIONS(setup, apply, stored) \
   Functions { setup, apply, setup##_loc, apply##_loc, stored }
   if (w.equation == Workload::Equation::solid) return FUNCTIONS(StoreSolid, Solid, 17);
+  if (w.equation == Workload::Equation::stokes) return FUNCTIONS(StoreMap, Stokes, 10);
   if (w.equation == Workload::Equation::mass) {
     return w.components == 1 ? FUNCTIONS(StoreMass, ScalarMass, 1) : FUNCTIONS(StoreMass, VectorMass, 1);
   }
@@ -77,10 +78,15 @@ class ThroughC final : public Contender {
     const bool mass = w_.equation == Workload::Equation::mass;
     const int size = w_.components * (mass ? 1 : 3);
     const CeedEvalMode mode = mass ? CEED_EVAL_INTERP : CEED_EVAL_GRAD;
-    op_ = make_operator(functions_.apply, functions_.apply_source,
-                        {{{"u", size, mode, at_field_, basis_, LIB(CEED_VECTOR_ACTIVE)},
-                          {"stored", functions_.stored, CEED_EVAL_NONE, at_stored_, LIB(CEED_BASIS_NONE), stored_},
-                          {"v", size, mode, at_field_, basis_, LIB(CEED_VECTOR_ACTIVE)}}});
+    std::vector<Field> active{{"u", size, mode, at_field_, basis_, LIB(CEED_VECTOR_ACTIVE)}};
+    if (w_.pressure.basis)
+      active.push_back({"p", 1, CEED_EVAL_INTERP, restriction(*w_.pressure.restriction), basis(w_.pressure),
+                        LIB(CEED_VECTOR_ACTIVE)});
+    std::vector<Field> inputs = active;
+    inputs.insert(inputs.begin() + 1,
+                  {"stored", functions_.stored, CEED_EVAL_NONE, at_stored_, LIB(CEED_BASIS_NONE), stored_});
+    for (Field& output : active) output.name = output.mode == mode ? "v" : "q";
+    op_ = make_operator(functions_.apply, functions_.apply_source, inputs, active);
   }
   void run() override {
     if (w_.action == spec::Action::apply) apply_(op_, in_, out_, immediate_);
@@ -153,13 +159,14 @@ class ThroughC final : public Contender {
     return keep(made, LIB(CeedBasisDestroy));
   }
 
-  /// Two inputs and an output.
-  CeedOperator make_operator(CeedQFunctionUser pointer, const char* source, const std::array<Field, 3>& fields) {
+  CeedOperator make_operator(CeedQFunctionUser pointer, const char* source, std::vector<Field> fields,
+                             const std::vector<Field>& outputs) {
     CeedQFunction function = nullptr;
     LIB(CeedQFunctionCreateInterior)(library.ceed, 1, pointer, source, &function);
     keep(function, LIB(CeedQFunctionDestroy));
-    for (const Field& f : fields)
-      (&f == &fields[2] ? LIB(CeedQFunctionAddOutput) : LIB(CeedQFunctionAddInput))(function, f.name, f.size, f.mode);
+    for (const Field& f : fields) LIB(CeedQFunctionAddInput)(function, f.name, f.size, f.mode);
+    for (const Field& f : outputs) LIB(CeedQFunctionAddOutput)(function, f.name, f.size, f.mode);
+    fields.insert(fields.end(), outputs.begin(), outputs.end());
     CeedOperator op = nullptr;
     (w_.particles ? LIB(CeedOperatorCreateAtPoints) : LIB(CeedOperatorCreate))(library.ceed, function, nullptr, nullptr,
                                                                                &op);
@@ -172,9 +179,9 @@ class ThroughC final : public Contender {
     CeedBasis map = basis(w_.map);
     CeedOperator setup = make_operator(
         functions_.setup, functions_.setup_source,
-        {{{"dx", 9, CEED_EVAL_GRAD, restriction(*w_.map.restriction), map, LIB(CEED_VECTOR_ACTIVE)},
-          {"weight", 1, CEED_EVAL_WEIGHT, LIB(CEED_ELEMRESTRICTION_NONE), map, LIB(CEED_VECTOR_NONE)},
-          {"stored", functions_.stored, CEED_EVAL_NONE, at_stored_, LIB(CEED_BASIS_NONE), LIB(CEED_VECTOR_ACTIVE)}}});
+        {{"dx", 9, CEED_EVAL_GRAD, restriction(*w_.map.restriction), map, LIB(CEED_VECTOR_ACTIVE)},
+         {"weight", 1, CEED_EVAL_WEIGHT, LIB(CEED_ELEMRESTRICTION_NONE), map, LIB(CEED_VECTOR_NONE)}},
+        {{"stored", functions_.stored, CEED_EVAL_NONE, at_stored_, LIB(CEED_BASIS_NONE), LIB(CEED_VECTOR_ACTIVE)}});
     apply_(setup, vector(std::ssize(w_.coordinates), w_.coordinates.data()), stored_, immediate_);
   }
 

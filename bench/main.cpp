@@ -18,7 +18,7 @@ constexpr const char* usage = R"(Usage: sinter-bench [options] [problem:degree[:
 
 Times operators on a distorted box through Sinter's own interface and its C interface, and through libCEED if given.
   problem   bp1 to bp6 (the CEED bake-off operators), poisson (bp3 at the points that sinter-poisson takes),
-            or solid (a neo-Hookean Jacobian)
+            solid (a neo-Hookean Jacobian), or stokes (with a pressure of one degree less)
   action    apply (the default), diagonal or coo
   cells     hex (the default), tet, prism, pyramid, or hexes with particles: even or skewed
 The case pic:degree is a step of sinter-pic without its field solve.
@@ -32,8 +32,8 @@ The case pic:degree is a step of sinter-pic without its field solve.
   -plans 'A;B'              time each case with each of these values of SINTER_PLAN
 )";
 
-const std::vector<std::string> default_cases{"bp1:2", "bp1:4", "bp3:1", "bp3:2",   "bp3:4",
-                                             "bp3:6", "bp5:4", "bp5:7", "solid:2", "solid:3"};
+const std::vector<std::string> default_cases{"bp1:2", "bp1:4", "bp3:1",   "bp3:2",   "bp3:4",   "bp3:6",
+                                             "bp5:4", "bp5:7", "solid:2", "solid:3", "stokes:2"};
 
 std::vector<std::string> split(const std::string& text, char separator) {
   std::vector<std::string> parts;
@@ -65,7 +65,7 @@ std::string cell(double value, int width, int digits) {
 
 /// The least time for the vectors, the offsets, the geometry or stored numbers, and the basis.
 double floor_seconds(const Workload& w, const Ceilings& ceilings, bool stored, double flops) {
-  const int numbers = std::array{1, 6, 17}.at(static_cast<int>(w.equation));
+  const int numbers = std::array{1, 6, 17, 10}.at(static_cast<int>(w.equation));
   // Without the geometry, a solid still has its stress and one more number.
   const double state = w.equation == Workload::Equation::solid ? 8.0 * 7 * w.points() : 0;
   const double geometry = stored ? 8.0 * numbers * w.points()

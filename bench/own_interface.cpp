@@ -5,6 +5,7 @@
 
 #include "operator/algebra.hpp"
 #include "operator/operator.hpp"
+#include "stokes.hpp"
 #include "workload.hpp"
 
 namespace sinter::bench {
@@ -85,6 +86,10 @@ class Own final : public Contender {
                             .trial = {workload.field},
                             .state = {workload.field.in(1)},
                             .test = {workload.field}};
+    if (workload.equation == Workload::Equation::stokes) {
+      integral.physics = Stokes();
+      integral.trial = integral.test = {workload.field, workload.pressure};
+    }
     passive_ = {
         std::make_shared<Vector>(context, solid ? deformation.undeformed(workload.coordinates) : workload.coordinates),
         solid ? std::make_shared<Vector>(context, deformation.displacement(workload)) : nullptr,

@@ -39,13 +39,21 @@ CEED_QFUNCTION(StoreLaplace)(void* data, const CeedInt Q, const CeedScalar* cons
   return 0;
 }
 
-// The weight, the inverse map, a Kirchhoff stress in Voigt order, and lambda log J.
-CEED_QFUNCTION(StoreSolid)(void* data, const CeedInt Q, const CeedScalar* const* in, CeedScalar* const* out) {
+// The weight and the inverse map.
+CEED_QFUNCTION(StoreMap)(void* data, const CeedInt Q, const CeedScalar* const* in, CeedScalar* const* out) {
   (void)data;
   for (CeedInt q = 0; q < Q; q++) {
     CeedScalar inverse[3][3];
     out[0][q] = Map(Q, q, in, inverse);
     for (int i = 0; i < 9; i++) out[0][(1 + i) * Q + q] = inverse[i / 3][i % 3];
+  }
+  return 0;
+}
+
+// Those, a Kirchhoff stress in Voigt order, and lambda log J.
+CEED_QFUNCTION(StoreSolid)(void* data, const CeedInt Q, const CeedScalar* const* in, CeedScalar* const* out) {
+  StoreMap(data, Q, in, out);
+  for (CeedInt q = 0; q < Q; q++) {
     for (int i = 0; i < 6; i++) out[0][(10 + i) * Q + q] = 0.01 * (1 + i);
     out[0][16 * Q + q] = 0.02;
   }
@@ -120,6 +128,32 @@ CEED_QFUNCTION(Solid)(void* data, const CeedInt Q, const CeedScalar* const* in, 
             g[q] * (stress[i][0] * inverse[d][0] + stress[i][1] * inverse[d][1] + stress[i][2] * inverse[d][2]);
       }
     }
+  }
+  return 0;
+}
+
+// The stress is h + h^T - p I, and the second equation is -tr(h).
+CEED_QFUNCTION(Stokes)(void* data, const CeedInt Q, const CeedScalar* const* in, CeedScalar* const* out) {
+  (void)data;
+  const CeedScalar *u = in[0], *g = in[1], *p = in[2];
+  CeedScalar *v = out[0], *constraint = out[1];
+  CeedPragmaSIMD for (CeedInt q = 0; q < Q; q++) {
+    CeedScalar inverse[3][3], h[3][3], stress[3][3];
+    for (int i = 0; i < 9; i++) inverse[i / 3][i % 3] = g[(1 + i) * Q + q];
+    for (int i = 0; i < 3; i++) {
+      for (int j = 0; j < 3; j++)
+        h[i][j] =
+            u[i * Q + q] * inverse[0][j] + u[(3 + i) * Q + q] * inverse[1][j] + u[(6 + i) * Q + q] * inverse[2][j];
+    }
+    for (int i = 0; i < 3; i++) {
+      for (int j = 0; j < 3; j++) stress[i][j] = g[q] * (h[i][j] + h[j][i] - (i == j ? p[q] : 0));
+    }
+    for (int d = 0; d < 3; d++) {
+      for (int i = 0; i < 3; i++)
+        v[(3 * d + i) * Q + q] =
+            stress[i][0] * inverse[d][0] + stress[i][1] * inverse[d][1] + stress[i][2] * inverse[d][2];
+    }
+    constraint[q] = -g[q] * (h[0][0] + h[1][1] + h[2][2]);
   }
   return 0;
 }

@@ -36,7 +36,8 @@ std::shared_ptr<spec::Restriction> place_particles(std::int64_t cells, int mean,
 
 Workload::Workload(const std::string& name, double target_unknowns) {
   static const std::regex form(
-      "(?:bp([1-6])|solid|poisson):([1-9][0-9]?)(?::(apply|diagonal|coo)(?::(hex|tet|prism|pyramid|even|skewed))?)?");
+      "(?:bp([1-6])|solid|poisson|stokes):([1-9][0-9]?)(?::(apply|diagonal|coo)(?::(hex|tet|prism|pyramid|even|skewed))"
+      "?)?");
   std::smatch part;
   check(std::regex_match(name, part, form), "'{}' is not a case. Try bp3:4, solid:2:diagonal or bp1:2:apply:skewed.",
         name);
@@ -46,6 +47,10 @@ Workload::Workload(const std::string& name, double target_unknowns) {
   components = poisson || number % 2 == 1 ? 1 : 3;
   lobatto = number >= 5;
   degree = std::stoi(part[2]);
+  if (name.starts_with("stokes")) equation = Equation::stokes;
+  check(equation != Equation::stokes ||
+            (degree > 1 && part[3] != "diagonal" && part[3] != "coo" && part[4] != "even" && part[4] != "skewed"),
+        "Stokes' equations have a degree of 2 or more, only an apply, and no particles");
   if (part[3] == "diagonal") action = spec::Action::diagonal;
   if (part[3] == "coo") action = spec::Action::coo;
 
@@ -59,6 +64,14 @@ Workload::Workload(const std::string& name, double target_unknowns) {
   Quadrature rule = simplex ? scattered_rule(degree) : quadrature(shape, points);
   if (lobatto && is_tensor(shape)) rule = sinter::lobatto(points);
   field = box.element(degree, components, rule);
+  if (equation == Equation::stokes) {
+    pressure = box.element(degree - 1, 1, rule);
+    spec::Restriction first = *field.restriction, second = *pressure.restriction;
+    for (std::int32_t& offset : second.offsets) offset += static_cast<std::int32_t>(first.size);
+    second.size = first.size += second.size;
+    field.restriction = std::make_shared<const spec::Restriction>(std::move(first));
+    pressure.restriction = std::make_shared<const spec::Restriction>(std::move(second));
+  }
   map = box.element(1, 3, rule);
   coordinates = box.coordinates(1, 0.1, false);
   input.resize(unknowns());

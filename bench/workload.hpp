@@ -13,7 +13,7 @@
 namespace sinter::bench {
 
 struct Workload {
-  enum class Equation { mass, laplace, solid };
+  enum class Equation { mass, laplace, solid, stokes };
 
   /// `name` is problem:degree[:action[:cells]].
   Workload(const std::string& name, double target_unknowns);
@@ -24,7 +24,8 @@ struct Workload {
   bool lobatto = false;
   spec::Action action = spec::Action::apply;
 
-  spec::Element field, map;
+  /// Only Stokes' equations have a pressure, which follows the field in the vectors.
+  spec::Element field, pressure, map;
   std::vector<double> coordinates, input;
   /// Null unless the case has particles.
   std::shared_ptr<spec::Restriction> particles;
