@@ -155,7 +155,9 @@ void Series::start(const SeriesOptions& options) {
     list.text += R"("files": [)";
     std::vector<Entry> stale;
     for (const Entry& entry : older.entries) {
-      if (!options.keep_until || older.run != options.run || entry.time > *options.keep_until) {
+      // A run that goes on to a later end may round the time of the same step in another way.
+      if (!options.keep_until || older.run != options.run ||
+          entry.time > *options.keep_until + 1e-13 * std::abs(*options.keep_until)) {
         stale.push_back(entry);
       } else if (exists(path_.parent_path() / entry.name)) {
         list.text += entry_text(entry, list.last.empty());

@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <sinter/physics/general_solid.hpp>
 
 #include "support.hpp"
 
@@ -41,10 +42,10 @@ Solved solve_with(Form& form, const std::string& options, bool attach = true) {
   return solved;
 }
 
-/// The Jacobian against differences of the residual; and its transpose, diagonal, assembly and blocks against it.
-void expect_consistent(Form& form) {
+/// The Jacobian against differences of the residual.
+void expect_derivative(Form& form) {
   const MixedSpace space = form.space();
-  const Handle<Vec> u = random_vector(space), x = random_vector(space), y = random_vector(space);
+  const Handle<Vec> u = random_vector(space), x = random_vector(space);
   form.linearize(u);
   const Handle<Vec> product = times(form.jacobian(), x), above = space.create_vector(), below = space.create_vector();
   constexpr double step = 1e-5;
@@ -54,7 +55,13 @@ void expect_consistent(Form& form) {
   form.residual(u, below);
   call(VecAXPBY(above, -0.5 / step, 0.5 / step, below));
   EXPECT_LT(distance(product, above), 1e-8);
+}
 
+/// That, and its transpose, diagonal, assembly and blocks against it.
+void expect_consistent(Form& form) {
+  expect_derivative(form);
+  const MixedSpace space = form.space();
+  const Handle<Vec> above = space.create_vector(), below = space.create_vector();
   Handle<Mat> sparse;
   call(MatConvert(form.jacobian(), MATAIJ, MAT_INITIAL_MATRIX, sparse.out()));
   expect_same_matrix(form.jacobian(), sparse);
@@ -97,6 +104,30 @@ TEST(Fields, FusedKernelsGiveTheSame) {
 }
 
 /// Poiseuille's flow is in the space: u = (y (1 - y), 0) and p = 2 viscosity (1 - x), with a free outlet.
+/// A heated body of revolution whose moduli vary, so that every coefficient counts.
+template <class Model, class... Potential>
+void expect_tangents_of(const Potential&... potential) {
+  using namespace sinter::physics;  // NOLINT(google-build-using-namespace)
+  using Split = std::conditional_t<sizeof...(Potential) == 0, Model, SplitEnergy>;
+  const Handle<DM> dm = mesh("-dm_plex_dim 2 -dm_plex_box_faces 2,2 -dm_plex_box_lower 20,0 -dm_plex_box_upper 60,40");
+  const Space displacement(fused(), dm, {.degree = 2, .components = 2}), pressure(fused(), dm, {});
+  const sinter::Coefficients all{Formula("x"), Formula("1/x"), 0.0, 0.1, 0.1, Formula("2 + y/40"), 1.5, 0.5, 0.3};
+  for (Form form :
+       {Form(displacement, {GeneralSolid<FiniteLaw<Model>, SolidPart::equations>{}, all, potential...}),
+        Form({displacement, pressure}, {MixedSolid<FiniteLaw<Split>, SolidPart::equations>{0.7}, all, potential...})})
+    expect_derivative(form);
+}
+
+TEST(Fields, StoredTangentsOfSolidsAreTheirDerivatives) {
+  namespace physics = sinter::physics;
+  expect_tangents_of<physics::Graded<physics::NeoHookean>>();
+  expect_tangents_of<physics::Graded<physics::IsochoricNeoHookean>>();
+  expect_tangents_of<physics::Graded<physics::MooneyRivlin>>();
+  expect_tangents_of<physics::WholeEnergy>(
+      sinter::Potential{.formula = Formula("(I1/J^(2/3) - 3) + (I2/J^(4/3) - 3)^2 + 9*(J - 1)^2", {"I1", "I2", "J"}),
+                        .logarithmic = {false, false, true}});
+}
+
 TEST(Fields, EveryPreconditionerSolvesASaddlePoint) {
   const Handle<DM> dm = mesh("-dm_plex_dim 2 -dm_plex_box_faces 6,5");
   const std::vector<Formula> flow{Formula("y*(1 - y)"), 0.0};

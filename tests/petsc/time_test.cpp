@@ -108,10 +108,10 @@ TEST(Time, StepsCompileNothingAndKeepThePreconditioner) {
   call(TSSolve(ts, u));
   const std::int64_t compilations = fused().compilations();
   std::array<PetscObjectState, 2> states{};
-  call(MatGetState(form.jacobian(), states.data()));
+  call(PetscObjectStateGet(reinterpret_cast<PetscObject>(form.jacobian()), states.data()));
   call(TSSetMaxTime(ts, 0.125));
   call(TSSolve(ts, u));
-  call(MatGetState(form.jacobian(), &states[1]));
+  call(PetscObjectStateGet(reinterpret_cast<PetscObject>(form.jacobian()), &states[1]));
   EXPECT_EQ(states[0], states[1]);
   call(TSSetTimeStep(ts, 0.3));
   call(TSSetMaxTime(ts, 1));

@@ -5,6 +5,7 @@
 #include <iostream>
 #include <sinter/error.hpp>
 
+#include "mesh/read/formats.hpp"
 #include "mesh/read/read.hpp"
 #include "promises.hpp"
 
@@ -19,6 +20,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   std::ofstream(path, std::ios::binary) << contents;
   try {
     const std::string broken = test::broken_promise(sinter::read::read_mesh(path));
+    if (broken.empty()) (void)sinter::read::draft_of(path, true);
     if (broken.empty()) return 0;
     std::cerr << "broken promise: " << broken << '\n';
     std::abort();

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "mesh/read/formats.hpp"
 #include "mesh/read/text.hpp"
 #include "promises.hpp"
 #include "sample.hpp"
@@ -80,6 +81,25 @@ void expect_round_trips(Writer writer, bool has_node_sets) {
   }
 }
 
+void expect_data_comes_back(Writer writer) {
+  for (unsigned seed = 0; seed < 40; seed++) {
+    SCOPED_TRACE(fmt::format("seed {}", seed));
+    Random random(seed);
+    Sample sample(random);
+    const Draft draft = draft_of(writer(sample, random), true);
+    ASSERT_EQ(draft.arrays.size(), 2);
+    const DataArray &on_nodes = draft.arrays[0], &on_cells = draft.arrays[1];
+    EXPECT_EQ(on_nodes.name + ", " + on_cells.name, "on nodes, on cells");
+    for (std::size_t n = 0; n < draft.points.size(); n++)
+      EXPECT_NEAR(on_nodes.values.at(n), Sample::datum(draft.points[n]), 1e-12);
+    for (std::size_t e = 0; e < draft.elements.size(); e++) {
+      const Element& element = draft.elements[e];
+      if (dimension(element.shape) < sample.dim) continue;
+      EXPECT_NEAR(on_cells.values.at(e), Sample::datum(draft.points[draft.nodes_of(element)[0]]), 1e-12);
+    }
+  }
+}
+
 void expect_damage_is_safe(Writer writer) {
   int refused = 0;
   for (unsigned seed = 0; seed < 10; seed++) {
@@ -97,6 +117,7 @@ void expect_damage_is_safe(Writer writer) {
       if (round % 8 == 7) damaged.resize(at);
       try {
         EXPECT_EQ(broken_promise(read_mesh(write(path.filename(), damaged))), "") << seed << ", " << round;
+        (void)draft_of(path, true);
       } catch (const sinter::Error& error) {
         EXPECT_HAS(error.what(), path.parent_path().string());
         refused++;
@@ -109,6 +130,9 @@ void expect_damage_is_safe(Writer writer) {
 TEST(Property, GmshFilesComeBack) { expect_round_trips(write_gmsh, false); }
 TEST(Property, AbaqusFilesComeBack) { expect_round_trips(write_abaqus, true); }
 TEST(Property, ExodusFilesComeBack) { expect_round_trips(write_exodus, true); }
+
+TEST(Property, GmshDataComesBack) { expect_data_comes_back(write_gmsh); }
+TEST(Property, ExodusDataComesBack) { expect_data_comes_back(write_exodus); }
 
 TEST(Property, DamagedGmshFilesAreSafe) { expect_damage_is_safe(write_gmsh); }
 TEST(Property, DamagedAbaqusFilesAreSafe) { expect_damage_is_safe(write_abaqus); }

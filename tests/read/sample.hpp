@@ -38,6 +38,8 @@ struct Sample {
   [[nodiscard]] bool is_left(const Cell& cell, std::string_view corners) const;
   [[nodiscard]] std::int64_t number_of(int node) const { return first_number + number_step * node; }
   [[nodiscard]] Point bent(int node) const;
+  /// Gmsh and Exodus II files have this at each node, and for each element at its first corner.
+  static double datum(const Point& x) { return x[0] - 2 * x[1] + 3 * x[2]; }
 
   int dim;
   std::array<int, 3> cubes{1, 1, 1};

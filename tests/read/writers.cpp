@@ -146,6 +146,27 @@ void put_format_4(GmshOutput& out, const Sample& sample, const std::vector<GmshE
   }
 }
 
+/// In format 2, an element has a number for each of its groups.
+void put_data(GmshOutput& out, const Sample& sample, const std::vector<GmshElement>& elements, bool is_old) {
+  for (const int time : {0, 1}) {
+    out.text += fmt::format("$NodeData\n1\n\"on nodes\"\n1\n{0}.0\n3\n{0}\n1\n{1}\n", time, sample.places.size());
+    for (int n = 0; n < std::ssize(sample.places); n++) {
+      out.put(static_cast<int>(sample.number_of(n)), time * Sample::datum(sample.bent(n)));
+      out.end_line();
+    }
+    out.text += "\n$EndNodeData\n";
+  }
+  GmshOutput rows{out.binary, out.swapped};
+  int number = 0;
+  for (const GmshElement& element : elements) {
+    for (std::size_t copy = 0; copy < (is_old ? element.groups.size() : 1); copy++) {
+      rows.put(++number, Sample::datum(sample.bent(element.nodes[0])));
+      rows.end_line();
+    }
+  }
+  out.text += fmt::format("$ElementData\n1\n\"on cells\"\n0\n3\n0\n1\n{}\n{}\n$EndElementData\n", number, rows.text);
+}
+
 class NetcdfOutput {
  public:
   NetcdfOutput(const std::filesystem::path& path, int format) {
@@ -172,14 +193,23 @@ class NetcdfOutput {
   void put(const std::string& name, const std::string& along, const std::vector<int>& values) const {
     put(name, NC_INT, {axis(along, values.size())}, values.data());
   }
+  void put_names(const std::string& name, const std::string& along, const std::vector<std::string>& names) const {
+    constexpr std::size_t width = 33;
+    std::string table;
+    for (const std::string& each : names) table += each + std::string(width - each.size(), '\0');
+    put(name, NC_CHAR, {axis(along, names.size()), axis("len_name", width)}, table.data());
+  }
   /// The numbers and names of the blocks or sets of one kind.
   void put_sets(const std::string& kind, const std::string& along, const std::vector<int>& ids,
                 const std::vector<std::string>& names) const {
-    constexpr std::size_t width = 33;
-    std::string table;
-    for (const std::string& name : names) table += name + std::string(width - name.size(), '\0');
     put(kind + "_prop1", along, ids);
-    put(kind + "_names", NC_CHAR, {axis(along, ids.size()), axis("len_name", width)}, table.data());
+    put_names(kind + "_names", along, names);
+  }
+  /// A variable that is zero at a first time, and has these values at a second.
+  void put_results(const std::string& name, std::vector<int> axes, std::vector<double> values) const {
+    values.insert(values.begin(), values.size(), 0);
+    axes.insert(axes.begin(), axis("time_step", 2));
+    put(name, NC_DOUBLE, axes, values.data());
   }
 
  private:
@@ -213,6 +243,7 @@ std::filesystem::path write_gmsh(Sample& sample, Random& random) {
       sample.dim - 1, sample.dim, sample.dim);
   is_old ? put_format_2(out, sample, elements) : put_format_4(out, sample, elements, coin(random));
   out.text += "\n$EndElements\n";
+  put_data(out, sample, elements, is_old);
   return write("sample.msh", out.binary ? out.text : resaved(out.text, random));
 }
 
@@ -270,7 +301,9 @@ std::filesystem::path write_exodus(Sample& sample, Random& random) {
   for (const auto& [key, cells] : blocks) {
     const Order& order = exodus_orders.at(key.first);
     std::vector<int> connect;
+    std::vector<double> data;
     for (const Sample::Cell& cell : cells) {
+      data.push_back(Sample::datum(sample.bent(cell.corners[0])));
       for (const int node : sample.nodes_at(cell, order.nodes(sample.richness))) connect.push_back(node + 1);
       numbers.push_back(static_cast<int>(cell.number));
       const std::vector<std::string> own = split(order.sides);
@@ -287,6 +320,7 @@ std::filesystem::path write_exodus(Sample& sample, Random& random) {
         "connect" + n, NC_INT,
         {file.axis("num_el_in_blk" + n, cells.size()), file.axis("num_nod_per_el" + n, connect.size() / cells.size())},
         connect.data(), order.names[sample.richness - 1]);
+    file.put_results("vals_elem_var1eb" + n, {file.axis("num_el_in_blk" + n, cells.size())}, data);
   }
   const std::size_t count = sample.places.size();
   std::vector<double> x(sample.dim * count);
@@ -306,6 +340,12 @@ std::filesystem::path write_exodus(Sample& sample, Random& random) {
   if (joint) file.put("coord", NC_DOUBLE, axes, x.data());
   for (int d = 0; d < sample.dim && !joint; d++)
     file.put(std::string("coord") + "xyz" [d], NC_DOUBLE, { axes[1] }, &x[d * count]);
+  std::vector<double> data(count);
+  for (std::size_t n = 0; n < count; n++) data[n] = Sample::datum(sample.bent(static_cast<int>(n)));
+  file.put_names("name_elem_var", "num_elem_var", {"on cells"});
+  file.put_names("name_nod_var", "num_nod_var", {"on nodes"});
+  joint ? file.put_results("vals_nod_var", {file.axis("num_nod_var", 1), axes[1]}, data)
+        : file.put_results("vals_nod_var1", {axes[1]}, data);
   return scratch("sample.exo");
 }
 
