@@ -118,7 +118,10 @@ std::vector<T> decoded(const pugi::xml_node& array, std::string_view type) {
   constexpr std::size_t heading = sizeof(std::uint64_t);
   check(array.attribute("type").value() == type && std::string_view(array.attribute("format").value()) == "binary",
         "its array '{}' is missing, or is not as Sinter writes it", array.attribute("Name").value());
-  const std::vector<unsigned char> bytes = YAML::DecodeBase64(array.child_value());
+  const std::string text = array.child_value();
+  // The decoder of yaml-cpp 0.7 reads outside its table for other bytes.
+  const bool is_ascii = std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
+  const std::vector<unsigned char> bytes = YAML::DecodeBase64(is_ascii ? text : "");
   std::uint64_t size = 0;
   if (bytes.size() >= heading) std::memcpy(&size, bytes.data(), heading);
   check(bytes.size() >= heading && size == bytes.size() - heading && size % sizeof(T) == 0, "its array '{}' is damaged",

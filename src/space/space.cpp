@@ -93,7 +93,10 @@ void Space::interpolate(const Coefficients& formulas, ::Vec u) const {
   discretization_->set_global(values, u);
 }
 
-void Space::set_time(double time) const { discretization_->set_time(time); }
+void Space::set_time(double time) const {
+  petsc::agree(discretization_->layout().comm, discretization_->layout().check_mesh);
+  discretization_->set_time(time);
+}
 
 std::array<double, 2> Space::extremes(::Vec u) const {
   petsc::Discretization& on = *discretization_;

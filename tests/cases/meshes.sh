@@ -2,11 +2,7 @@
 # warning has a line "# Warns: PATTERN". tests/read looks at the readers themselves.
 
 list_meshes() {
-  local file
-  for file in "$here"/meshes/*.yaml; do
-    file=$(basename "$file" .yaml)
-    printf 'mesh/%s/%s\n' "$file" 1 "$file" 3
-  done
+  list_folder meshes mesh
   printf 'mesh_options/%s\n' 1 3
 }
 

@@ -1,13 +1,7 @@
 # The cases under outcomes/, each on one rank and on three. A case begins with "# APP: why its answer is right", and
 # checks itself. One that must be refused begins with "# APP, refused: why", and has a line "# Says: PATTERN".
 
-list_outcomes() {
-  local file
-  for file in "$here"/outcomes/*.yaml; do
-    file=$(basename "$file" .yaml)
-    printf 'outcome/%s/%s\n' "$file" 1 "$file" 3
-  done
-}
+list_outcomes() { list_folder outcomes outcome; }
 
 # test_outcome CASE RANKS
 test_outcome() { expect_outcome "$here/outcomes/$1.yaml" "$2"; }

@@ -285,19 +285,31 @@ TEST(Adopt, AMovedMeshIsRefused) {
 TEST(Adopt, OtherDiscretisationsAreRefused) {
   const Handle<DM> dm = mesh(quadrilaterals);
   EXPECT_ERROR(Space::adopt(plain(), dm), "a DM with one field, not 0");
-  for (const auto& [option, value, message] :
-       {std::array{"-other_petscdualspace_lagrange_node_type", "equispaced", "not its values at Sinter's nodes"},
-        std::array{"-other_petscdualspace_lagrange_continuity", "0", "Space::adopt takes continuous"},
-        std::array{"-other_petscspace_degree", "0", "has degree 0"}}) {
+  const Options pushed("-petscspace_degree 3 -petscdualspace_lagrange_node_type equispaced");
+  Handle<PetscFE> element;
+  call(PetscFECreateDefault(PETSC_COMM_SELF, 2, 1, PETSC_FALSE, nullptr, PETSC_DETERMINE, element.out()));
+  call(DMAddField(dm, nullptr, reinterpret_cast<PetscObject>(static_cast<PetscFE>(element))));
+  call(DMCreateDS(dm));
+  EXPECT_ERROR(Space::adopt(plain(), dm), "not its values at Sinter's nodes");
+}
+
+TEST(Adopt, DiscontinuousFieldsKeepTheirValues) {
+  PetscSimplePointFn* x = [](PetscInt, PetscReal, const PetscReal* at, PetscInt, PetscScalar* value, void*) {
+    *value = at[0];
+    return PETSC_SUCCESS;
+  };
+  for (const int degree : {0, 2}) {
+    const Handle<DM> dm = mesh("-dm_plex_dim 2 -dm_plex_box_faces 4,3");
+    const Options pushed("-petscdualspace_lagrange_continuity 0 -petscspace_degree " + std::to_string(degree));
     Handle<PetscFE> element;
-    call(PetscOptionsSetValue(nullptr, "-other_petscspace_degree", "3"));
-    call(PetscOptionsSetValue(nullptr, option, value));
-    call(PetscFECreateDefault(PETSC_COMM_SELF, 2, 1, PETSC_FALSE, "other_", PETSC_DETERMINE, element.out()));
-    call(PetscOptionsClearValue(nullptr, option));
-    const Handle<DM> other = mesh(quadrilaterals);
-    call(DMAddField(other, nullptr, reinterpret_cast<PetscObject>(static_cast<PetscFE>(element))));
-    call(DMCreateDS(other));
-    EXPECT_ERROR(Space::adopt(plain(), other), message);
+    call(PetscFECreateDefault(PETSC_COMM_SELF, 2, 1, PETSC_FALSE, nullptr, PETSC_DETERMINE, element.out()));
+    call(DMAddField(dm, nullptr, reinterpret_cast<PetscObject>(static_cast<PetscFE>(element))));
+    call(DMCreateDS(dm));
+    const Space space = Space::adopt(plain(), dm);
+    const Handle<Vec> u = space.create_vector();
+    call(DMProjectFunction(dm, 0, &x, nullptr, INSERT_VALUES, u));
+    EXPECT_EQ(space.dofs(), 12 * (degree + 1) * (degree + 1));
+    EXPECT_LT(distance(u, values(space, {Formula("x")})), 1e-13);
   }
 }
 

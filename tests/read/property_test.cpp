@@ -95,7 +95,10 @@ void expect_data_comes_back(Writer writer) {
     for (std::size_t e = 0; e < draft.elements.size(); e++) {
       const Element& element = draft.elements[e];
       if (dimension(element.shape) < sample.dim) continue;
-      EXPECT_NEAR(on_cells.values.at(e), Sample::datum(draft.points[draft.nodes_of(element)[0]]), 1e-12);
+      std::array<Index, 8> corners{};
+      double sum = 0;
+      for (int c = draft.corners_of(element, corners) - 1; c >= 0; c--) sum += Sample::datum(draft.points[corners[c]]);
+      EXPECT_NEAR(on_cells.values.at(e), sum, 1e-12);
     }
   }
 }

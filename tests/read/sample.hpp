@@ -38,8 +38,13 @@ struct Sample {
   [[nodiscard]] bool is_left(const Cell& cell, std::string_view corners) const;
   [[nodiscard]] std::int64_t number_of(int node) const { return first_number + number_step * node; }
   [[nodiscard]] Point bent(int node) const;
-  /// Gmsh and Exodus II files have this at each node, and for each element at its first corner.
+  /// Gmsh and Exodus II files have this at each node, and for each cell its sum over the corners.
   static double datum(const Point& x) { return x[0] - 2 * x[1] + 3 * x[2]; }
+  [[nodiscard]] double datum(const Cell& cell) const {
+    double sum = 0;
+    for (const int corner : cell.corners) sum += datum(bent(corner));
+    return sum;
+  }
 
   int dim;
   std::array<int, 3> cubes{1, 1, 1};

@@ -91,6 +91,7 @@ struct GmshOutput {
 struct GmshElement {
   int dim, type;
   std::vector<int> groups, nodes;
+  double datum = 0;
 };
 
 void put_format_2(GmshOutput& out, const Sample& sample, const std::vector<GmshElement>& elements) {
@@ -160,7 +161,7 @@ void put_data(GmshOutput& out, const Sample& sample, const std::vector<GmshEleme
   int number = 0;
   for (const GmshElement& element : elements) {
     for (std::size_t copy = 0; copy < (is_old ? element.groups.size() : 1); copy++) {
-      rows.put(++number, Sample::datum(sample.bent(element.nodes[0])));
+      rows.put(++number, element.datum);
       rows.end_line();
     }
   }
@@ -224,7 +225,7 @@ std::filesystem::path write_gmsh(Sample& sample, Random& random) {
     const Order& order = gmsh_orders.at(cell.shape);
     elements.push_back({sample.dim, std::stoi(order.names[sample.richness - 1]),
                         cell.in_some ? std::vector{1, 2} : std::vector{1},
-                        sample.nodes_at(cell, order.nodes(sample.richness))});
+                        sample.nodes_at(cell, order.nodes(sample.richness)), sample.datum(cell)});
     for (const std::string& side : split(order.sides)) {
       if (!sample.is_left(cell, side)) continue;
       GmshElement& face = elements.emplace_back(GmshElement{sample.dim - 1, static_cast<int>(side.size()) - 1, {1}});
@@ -303,7 +304,7 @@ std::filesystem::path write_exodus(Sample& sample, Random& random) {
     std::vector<int> connect;
     std::vector<double> data;
     for (const Sample::Cell& cell : cells) {
-      data.push_back(Sample::datum(sample.bent(cell.corners[0])));
+      data.push_back(sample.datum(cell));
       for (const int node : sample.nodes_at(cell, order.nodes(sample.richness))) connect.push_back(node + 1);
       numbers.push_back(static_cast<int>(cell.number));
       const std::vector<std::string> own = split(order.sides);

@@ -112,6 +112,26 @@ void scale_in_nested_solvers(PC pc) {
   if (inner->setupcalled) scale_in_nested_solvers(inner);
 }
 
+/// MUMPS sizes its work space before it pivots, and the pivots of a saddle point can outgrow that.
+void factor_with_enough_room(PC pc, PetscErrorCode (*inherited)(PC)) {
+  constexpr PetscInt extra_percent = 14;
+  const PetscBool strict = std::exchange(pc->erroriffailure, PETSC_FALSE);
+  PetscErrorCode code = inherited(pc);
+  for (const PetscInt room : {100, 500, 2500}) {
+    if (code != PETSC_SUCCESS || pc->failedreason != PC_FACTOR_OUTMEMORY) break;
+    Mat factor = nullptr;
+    pc->setupcalled = PETSC_TRUE;
+    pc->flag = SAME_NONZERO_PATTERN;
+    call(PCFactorGetMatrix(pc, &factor));
+    call(MatMumpsSetIcntl(factor, extra_percent, room));
+    call(MatFactorClearError(factor));
+    code = inherited(pc);
+  }
+  pc->erroriffailure = strict;
+  call(code);
+  check(!strict || pc->failedreason == PC_NOERROR, "the factorisation failed: {}", PCFailedReasons[pc->failedreason]);
+}
+
 PetscErrorCode set_up(PC pc) {
   return guard([&] {
     if (factors(pc)) scale_to_matrix(pc);
@@ -125,7 +145,7 @@ PetscErrorCode set_up(PC pc) {
     call(PetscObjectQueryFunction(object(pc), own_set_up, &inherited));
     std::optional<EstimatorDefault> estimators;
     if (is_one_of(pc, PCGAMG)) estimators.emplace(pc);
-    call(inherited(pc));
+    is_one_of(pc, PCLU, PCCHOLESKY) ? factor_with_enough_room(pc, inherited) : call(inherited(pc));
     // PCSetUp says so only afterwards, and the nested solvers are not handed out before that.
     pc->setupcalled = PETSC_TRUE;
     scale_in_nested_solvers(pc);
