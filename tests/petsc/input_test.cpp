@@ -59,7 +59,8 @@ TEST(Input, DamagedFilesAreSafe) {
       MPI_Barrier(PETSC_COMM_WORLD);
       if (rank == 0) std::ofstream(written.path, std::ios::binary) << damaged;
       MPI_Barrier(PETSC_COMM_WORLD);
-      const std::string message = error_of([&] { (void)sinter::read_field(plain(), written.mesh.value(), written.path, "u_1"); });
+      const std::string message =
+          error_of([&] { (void)sinter::read_field(plain(), written.mesh.value(), written.path, "u_1"); });
       if (message == "no error") continue;
       EXPECT_PRED_FORMAT2(::testing::IsSubstring, written.path.string(), message);
       refused++;
