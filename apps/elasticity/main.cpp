@@ -19,6 +19,7 @@ class Run {
     for (const char* key : {"load", "snes_iterations", "cutbacks", "imbalance"}) app.report().announce(key);
     announce_state(app.report(), problem, body_);
     std::vector<sinter::NamedField> fields;
+    fields.reserve(body_.unknowns.size());
     for (int f = 0; f < body_.unknowns.size(); f++)
       fields.push_back({f == 0 ? "displacement" : "pressure_" + std::to_string(f), body_.unknowns[f],
                         parts_.emplace_back(body_.unknowns[f].create_vector())});

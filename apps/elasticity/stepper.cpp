@@ -14,6 +14,19 @@ constexpr int easy_iterations = 4;
 /// Of GMRES.
 constexpr PetscInt restart = 100;
 
+/// A step that turns a slender part stretches it too, which the next step undoes. The line search sees only the
+/// stretch, and would crawl. So where it would take less than this share of a step, the whole step is taken.
+constexpr double least_share = 0.05;
+
+PetscErrorCode leap(SNESLineSearch search, Vec from, Vec step, Vec to, PetscBool* changed_step, PetscBool* changed_end,
+                    void* /*context*/) {
+  PetscReal share = 1;
+  PetscCall(SNESLineSearchGetLambda(search, &share));
+  *changed_step = PETSC_FALSE;
+  *changed_end = share > 0 && share < least_share ? PETSC_TRUE : PETSC_FALSE;
+  return *changed_end ? VecWAXPY(to, -1, step, from) : PETSC_SUCCESS;
+}
+
 }  // namespace
 
 Stepper::Stepper(const sinter::App& app, const Problem& problem, Body& body)
@@ -46,6 +59,9 @@ Stepper::Stepper(const sinter::App& app, const Problem& problem, Body& body)
       std::ranges::any_of(problem.parts, [](const Part& part) { return !part.temperature.formulas.empty(); });
   call(KSPSetTolerances(ksp_, body.finite_strain ? 1e-5 : heated ? 1e-12 : 1e-10, 0, PETSC_CURRENT, PETSC_CURRENT));
   call(SNESSetFromOptions(snes_));
+  PetscBool by_slope = PETSC_FALSE;
+  call(PetscObjectTypeCompare(reinterpret_cast<PetscObject>(search), SNESLINESEARCHCP, &by_slope));
+  if (by_slope) call(SNESLineSearchSetPostCheck(search, leap, nullptr));
   // A case may name the method for definite matrices, and get a pressure by default.
   PetscBool needs_definite = PETSC_FALSE;
   call(PetscObjectTypeCompareAny(reinterpret_cast<PetscObject>(ksp_), &needs_definite, KSPCG, KSPPIPECG, KSPCR, ""));
@@ -133,6 +149,7 @@ std::string Stepper::attempt(double load) {
   krylov_iterations += result.krylov_iterations;
   imbalance = result.imbalance;
   if (body_.finite_strain && !std::isfinite(imbalance)) return "a cell inverted, or left the domain of its energy";
+  if (body_.finite_strain && result.failure.empty() && result.unstable) return "the equilibrium is not stable";
   return result.failure;
 }
 

@@ -57,8 +57,7 @@ void Coefficients::refuse_if_lacking(const Part& part, std::int64_t cells, const
                                   ", though other materials do. Give it one, or give -" + name +
                                   " for all that lack their own.");
   }
-  // A group that no material touches was likely forgotten, but the rest of a body with an inclusion has no name to
-  // list.
+  // A group that no material touches was likely forgotten, unless it is the body around some inclusions.
   if (sinter::is_background(space_, part.region)) return;
   options_.reject(part.key, "no material covers " + std::to_string(cells) + " of the " +
                                 std::to_string(space_.cells()) + " cells. List their groups too, or give -" + name +

@@ -11,9 +11,6 @@ void run_transient(const sinter::App& app, const Problem& problem, Model& model,
 
 /// Gives the linear solver of either its defaults. A Jacobian is not symmetric if a coefficient has u.
 inline void configure(KSP ksp, const Problem& problem, double rtol) {
-  PC pc = nullptr;
-  sinter::call(KSPGetPC(ksp, &pc));
-  sinter::call(PCSetType(pc, "pmg"));
   sinter::call(KSPSetType(ksp, problem.nonlinear ? KSPGMRES : KSPCG));
   sinter::call(KSPSetTolerances(ksp, rtol, 0, PETSC_CURRENT, 50000));
 }

@@ -25,6 +25,9 @@ class Equilibrium {
     /// The sum of the residual's magnitudes over that of the forces that act.
     double imbalance = 0;
     std::int64_t newton_iterations = 0, krylov_iterations = 0;
+    /// Whether Newton's last Jacobian had a negative eigenvalue, as past a buckling load. Only the direct solver of
+    /// -pc_type hpmg finds that out.
+    bool unstable = false;
   };
 
   /// The form must have all its terms. `penalties` numbers those of them that hold u on their faces almost as a

@@ -69,8 +69,8 @@ class Form {
   void rollback();
 
   /// Sets a solver's operators: the Jacobian, and an assembled copy, with its null spaces, if the preconditioner needs
-  /// one. So choose the preconditioner first; the default is -pc_type, or else "pmg". With
-  /// several fields, PCFIELDSPLIT gets its splits, and "pmg" becomes a field split with multigrid on its blocks.
+  /// one. So choose the preconditioner first; the default is -pc_type, or else "hpmg". With
+  /// several fields, PCFIELDSPLIT gets its splits, and multigrid becomes a field split with multigrid on its blocks.
   void attach(KSP ksp);
   /// Likewise, and sets the function and the Jacobian. The SNES keeps the form alive.
   void attach(SNES snes);

@@ -23,8 +23,8 @@ struct Survey {
 
 Survey survey(const Space& space, const Region& region);
 
-/// Whether a region of cells is just what lies around others: each of its cells is in a group, and each of those groups
-/// has cells outside it too.
+/// Whether a region of cells is just what lies around others. It is if it alone reaches the boundary; or if each of its
+/// cells is in a group, and each of those groups has cells outside it too.
 bool is_background(const Space& space, const Region& region);
 
 /// Whether a group has faces, and not just edges or points.

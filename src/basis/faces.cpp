@@ -1,6 +1,7 @@
 #include "basis/faces.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <sinter/point/tensor.hpp>
 
 #include "support/check.hpp"
@@ -26,13 +27,14 @@ struct CornerMap {
 CornerMap symmetry_between(const ReferenceCell& cell, int from, int to) {
   const auto sorted = [&](const auto& corners, const CornerMap& map) {
     std::vector<Lattice> places;
+    places.reserve(corners.size());
     for (const int corner : corners) places.push_back(map(cell.corners[corner], 1));
     std::ranges::sort(places);
     return places;
   };
   const int count = static_cast<int>(cell.corners.size());
-  std::vector<int> all;
-  for (int corner = 0; corner < count; corner++) all.push_back(corner);
+  std::vector<int> all(count);
+  std::iota(all.begin(), all.end(), 0);
   const CornerMap identity{{{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}};
   for (int choice = 0; choice < count * count * count * count; choice++) {
     CornerMap map{};

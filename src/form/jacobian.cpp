@@ -74,6 +74,11 @@ std::shared_ptr<Jacobian> Jacobian::on(const std::shared_ptr<Discretization>& le
   return std::make_shared<Jacobian>(linearization, fields, fields, level->tables);
 }
 
+std::shared_ptr<Jacobian> Jacobian::in(const std::shared_ptr<Linearization>& other) const {
+  const Fields fields{other->space->subset(rows.numbers), rows.numbers};
+  return std::make_shared<Jacobian>(other, fields, fields, other->space->tables());
+}
+
 void Jacobian::pose(std::size_t number, const Domain& domain) {
   const Term& term = linearization->entries()[number].term;
   std::vector<std::shared_ptr<Operator>>& operators = operators_[number];

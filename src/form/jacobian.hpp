@@ -36,6 +36,8 @@ class Jacobian : public Shell {
   [[nodiscard]] const std::shared_ptr<Discretization>& space() const { return rows.unknowns->fields[0]; }
   /// For a square one of one field: the same on a space of another degree.
   [[nodiscard]] std::shared_ptr<Jacobian> on(const std::shared_ptr<Discretization>& level) const;
+  /// Likewise for the same field of a linearization on another mesh.
+  [[nodiscard]] std::shared_ptr<Jacobian> in(const std::shared_ptr<Linearization>& other) const;
   /// Of some of its own fields.
   std::shared_ptr<Jacobian> block(const std::vector<int>& of_rows, const std::vector<int>& of_columns);
 

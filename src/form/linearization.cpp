@@ -79,6 +79,17 @@ bool Linearization::refresh_data() {
   return std::exchange(data_version_, sum) != sum;
 }
 
+void Linearization::copy_terms(const Linearization& other) {
+  entries_ = other.entries_;
+  version_ = other.version_;
+  unsymmetric_ = other.unsymmetric_;
+  time_ = other.time_;
+  shift_ = other.shift_;
+  prescribed_diagonal_ = other.prescribed_diagonal_;
+  if (state_.values.size() < other.state_.values.size()) state_.values = space->create_locals();
+  if (state_.rates.size() < other.state_.rates.size()) state_.rates = space->create_locals();
+}
+
 void Linearization::check_conditions(bool jacobian) const {
   if (space->adopted() == nullptr) return;
   std::vector<Region> regions;

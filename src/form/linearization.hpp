@@ -49,6 +49,8 @@ class Linearization {
   /// These return whether the Jacobian has changed. The first takes up the space's time too.
   bool move_to(Vec u, const Rates& rates);
   bool refresh_data();
+  /// Takes the terms, the time and the shift of one on another mesh, and makes room for a state if that has one.
+  void copy_terms(const Linearization& other);
 
   /// Throws unless the terms cover the natural conditions of an adopted DM.
   void check_conditions(bool jacobian) const;

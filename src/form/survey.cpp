@@ -64,7 +64,8 @@ bool is_background(const Space& space, const Region& region) {
   const petsc::Mesh& mesh = *space.discretization()->mesh;
   std::vector<bool> inside(mesh.cells()), grouped(mesh.cells());
   for (const petsc::Side side : mesh.sides(region)) inside[side.cell] = true;
-  // For each group, a bit for cells inside the region and one for cells outside it. The last is for cells of no group.
+  // For each group, a bit for cells inside the region and one for cells outside it. Two more are for the cells
+  // of no group, and for those at the boundary.
   constexpr int has_inside = 1, has_outside = 2;
   std::vector<int> found(mesh.groups.size() + 1);
   for (std::size_t g = 0; g < mesh.groups.size(); g++) {
@@ -78,8 +79,10 @@ bool is_background(const Space& space, const Region& region) {
   }
   for (std::size_t cell = 0; cell < inside.size(); cell++)
     found.back() |= inside[cell] && !grouped[cell] ? has_inside : 0;
+  int& boundary = found.emplace_back(0);
+  for (const petsc::Side side : mesh.sides(Region::faces())) boundary |= inside[side.cell] ? has_inside : has_outside;
   MPI_Allreduce(MPI_IN_PLACE, found.data(), static_cast<int>(found.size()), MPI_INT, MPI_BOR, mesh.comm());
-  return std::ranges::count(found, has_inside) == 0;
+  return boundary == has_inside || std::ranges::count(found, has_inside) == 0;
 }
 
 bool has_faces(const Space& space, const std::string& group) {

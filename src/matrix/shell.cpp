@@ -202,7 +202,9 @@ void Shell::set_values(Mat sparse, std::int64_t count, const std::function<void(
   call(MatCreateVecs(sparse, column.out(), nullptr));
   Vector probe(context_, columns_->size);
   Failure failure;
-  const Memory where = Access(probe, column, Access::Mode::read, failure).place().memory;
+  PetscBool on_host = PETSC_FALSE;
+  call(PetscObjectTypeCompareAny(object(column), &on_host, VECSEQ, VECMPI, ""));
+  const Memory where = on_host ? Memory::host : Access(probe, column, Access::Mode::read, failure).place().memory;
 
   Vector values(context_, count + prescribed_.size()), summed(context_, entries != nullptr ? entries->count() : 0);
   const double* array = nullptr;

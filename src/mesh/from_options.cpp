@@ -210,6 +210,16 @@ read::Box box_from_options(const Growth& growth) {
   return box;
 }
 
+/// Makes a box its own parent, if a refinement of that is the same mesh, and if that can still be dealt out evenly.
+bool halve(read::Box& box, int ranks) {
+  constexpr std::int64_t least_cells_a_rank = 100;
+  std::int64_t cells = 1;
+  for (int d = 0; d < box.dim; d++) cells *= box.cells[d] % 2 == 0 ? box.cells[d] / 2 : 0;
+  if (cells < least_cells_a_rank * ranks || (box.simplex && box.dim == 3)) return false;
+  for (int d = 0; d < box.dim; d++) box.cells[d] /= 2;
+  return true;
+}
+
 bool is_twisted() { return lower_case(option("-dm_plex_box_bd").value_or("")).find("twist") != std::string::npos; }
 
 /// PETSc needs a mesh generator for simplices, and three cells in a periodic direction.
@@ -247,11 +257,16 @@ bool needs_petsc() {
 
 }  // namespace
 
-std::optional<read::Description> description_from_options(MPI_Comm comm, int degree, int components) {
+std::optional<Ancestor> ancestor_from_options(MPI_Comm comm, int degree, int components) {
   const std::optional<std::string> path = option("-dm_plex_filename");
   if (needs_petsc() || (path ? !read::is_known_format(*path) : !is_box() || is_twisted())) return {};
   const Growth growth(comm, degree, components);
-  return path ? describe_file(comm, *path, growth) : describe_box(comm, box_from_options(growth));
+  PetscInt refinements = 0;
+  call(PetscOptionsGetInt(nullptr, nullptr, "-dm_refine", &refinements, nullptr));
+  if (path) return Ancestor{describe_file(comm, *path, growth), static_cast<int>(refinements)};
+  read::Box box = box_from_options(growth);
+  while (halve(box, size_of(comm))) refinements++;
+  return Ancestor{describe_box(comm, box), static_cast<int>(refinements)};
 }
 
 Handle<DM> plex_from_options(MPI_Comm comm, int degree, int components) {

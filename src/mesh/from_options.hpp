@@ -11,9 +11,16 @@
 
 namespace sinter::petsc {
 
-/// The mesh before -dm_refine, on rank 0, and an empty description on the others. No rank has a value if the options
-/// ask for something that only PETSc does.
-std::optional<read::Description> description_from_options(MPI_Comm comm, int degree, int components);
+/// A mesh as refinements of a coarser one.
+struct Ancestor {
+  /// It is empty on all ranks but 0.
+  read::Description description;
+  int refinements = 0;
+};
+
+/// A box starts as coarse as it can, so that multigrid has levels. No rank has a value if the options ask for something
+/// that only PETSc does.
+std::optional<Ancestor> ancestor_from_options(MPI_Comm comm, int degree, int components);
 
 /// The distributed and refined mesh, as PETSc makes it.
 Handle<DM> plex_from_options(MPI_Comm comm, int degree, int components);

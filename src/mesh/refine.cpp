@@ -255,4 +255,32 @@ std::shared_ptr<Mesh> refine(const std::shared_ptr<const Mesh>& coarse) {
   return fine;
 }
 
+std::vector<Index> vertices_in_parents(const Mesh& fine, int block) {
+  const CellBlock& parents = fine.coarser->blocks[block];
+  const Subdivision& cut = Subdivision::of(parents.shape);
+  const std::vector<double> quadratic = lagrange_nodes(parents.shape, 2);
+  const std::size_t dim = fine.dim, count = quadratic.size() / dim;
+  const auto near = [](double a, double b) { return std::abs(a - b) < 1e-10; };
+  // As [child][corner].
+  std::vector<std::vector<int>> nodes(cut.children.size());
+  for (int child = 0; child < std::ssize(nodes); child++) {
+    const std::vector<double> places = cut.nodes_of_child(child, 1);
+    const CellNodes linear(cut.children[child].shape, 1);
+    for (int corner = 0; corner < linear.count(); corner++) {
+      const double* place = &places[linear.corner(corner) * dim];
+      int& node = nodes[child].emplace_back(0);
+      while (!std::equal(place, place + dim, &quadratic.at(node * dim), near)) node++;
+    }
+  }
+  std::vector<Index> vertices(parents.count * count);
+  for (Index cell = 0; cell < fine.cells(); cell++) {
+    const auto [parent, child] = fine.parents[cell];
+    if (parent < parents.first || parent >= parents.first + parents.count) continue;
+    const Closure closure = fine.closure(cell);
+    for (int corner = 0; corner < std::ssize(nodes[child]); corner++)
+      vertices[(parent - parents.first) * count + nodes[child][corner]] = closure.vertex(corner);
+  }
+  return vertices;
+}
+
 }  // namespace sinter::petsc

@@ -10,4 +10,8 @@ namespace sinter::petsc {
 /// parent. It needs no search: each new point is numbered from the old one that it lies inside. Collective.
 std::shared_ptr<Mesh> refine(const std::shared_ptr<const Mesh>& coarse);
 
+/// The vertices of a refined mesh are the quadratic nodes of its parents. This lists them for one block of the coarser
+/// mesh, as [cell][node]. Not collective.
+std::vector<Index> vertices_in_parents(const Mesh& fine, int block);
+
 }  // namespace sinter::petsc

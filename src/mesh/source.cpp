@@ -30,10 +30,8 @@ std::shared_ptr<MeshSource> source_from_options(MPI_Comm comm, int degree, int c
   source->vector_type = text_option("-dm_vec_type");
   source->matrix_type = text_option("-dm_mat_type");
 
-  if (std::optional<read::Description> description = description_from_options(comm, degree, components)) {
-    PetscInt refinements = 0;
-    call(PetscOptionsGetInt(nullptr, nullptr, "-dm_refine", &refinements, nullptr));
-    source->mesh = mesh_of(comm, std::move(*description), static_cast<int>(refinements), distortion);
+  if (std::optional<Ancestor> ancestor = ancestor_from_options(comm, degree, components)) {
+    source->mesh = mesh_of(comm, std::move(ancestor->description), ancestor->refinements, distortion);
   } else {
     source->dm = plex_from_options(comm, degree, components);
     if (distortion > 0) distort(source->dm, distortion);

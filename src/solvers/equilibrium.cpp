@@ -3,6 +3,7 @@
 #include <sinter/equilibrium.hpp>
 
 #include "solvers/balance.hpp"
+#include "solvers/hpmg.hpp"
 
 namespace sinter {
 namespace petsc {
@@ -151,6 +152,11 @@ Equilibrium::Result Equilibrium::solve(SNES snes, ::Vec u) {
   call(SNESGetIterationNumber(snes, &newton));
   call(SNESGetLinearSolveIterations(snes, &krylov));
   Result result{.newton_iterations = newton, .krylov_iterations = krylov};
+  if (reason > 0 && newton > 0) {
+    PC pc = nullptr;
+    call(KSPGetPC(ksp, &pc));
+    result.unstable = petsc::is_known_to_be_indefinite(pc);
+  }
   if (reason > 0 && (linear || reason == SNES_CONVERGED_SNORM_RELATIVE)) return refine(ksp, u, test.tolerance, result);
 
   // Not every way out of PETSc's solvers looks at the last residual.

@@ -6,7 +6,6 @@
 
 #include "petsc/compat/chebyshev.hpp"
 #include "petsc/compat/private.hpp"
-#include "solvers/pmg.hpp"
 #include "solvers/preconditioner.hpp"
 
 namespace sinter::petsc {
@@ -18,8 +17,8 @@ constexpr const char* defaults_key = "sinter_field_split";
 constexpr PetscInt mass_steps = 8;
 
 struct Defaults {
-  /// Of the diagonal blocks. With no prefix, they have PETSc's usual ones.
-  std::string type = pmg_type;
+  /// Of the diagonal blocks. With no type they get multigrid, and with no prefix PETSc's usual ones.
+  std::string type;
   std::optional<std::string> prefix;
   /// Mass matrices that are scaled to fit the Schur complement, if the user has given nothing for that.
   std::optional<Form> masses;
@@ -134,7 +133,7 @@ void configure_block(KSP ksp, const Defaults& defaults) {
   if (Jacobian::of_square(block) == nullptr) return;
   if (PC pc = give_default_method(ksp)) {
     if (defaults.prefix) call(PCSetOptionsPrefix(pc, defaults.prefix->empty() ? nullptr : defaults.prefix->c_str()));
-    call(PCSetType(pc, defaults.type.c_str()));
+    call(PCSetType(pc, defaults.type.empty() ? default_multigrid(pc) : defaults.type.c_str()));
     call(PCSetFromOptions(pc));
   }
   replace_serial_factorization(ksp, Shell::of(block)->create_sparse());

@@ -11,7 +11,7 @@
 #include "petsc/compat/factorization.hpp"
 #include "petsc/compat/private.hpp"
 #include "petsc/plugin_types.hpp"
-#include "solvers/hierarchy.hpp"
+#include "solvers/levels.hpp"
 #include "solvers/shell_adapter.hpp"
 
 namespace sinter::petsc {
@@ -30,23 +30,13 @@ struct State {
   _PCOps inherited{};
   /// From the options; empty for the default.
   std::vector<PetscInt> degrees;
-  std::optional<Hierarchy> hierarchy;
+  std::optional<Levels> levels;
   /// The number of levels whose solvers have had their defaults.
   PetscInt configured = 0;
 };
 
 PC_MG& multigrid(PC pc) { return *static_cast<PC_MG*>(pc->data); }
 State& state_of(PC pc) { return *static_cast<State*>(multigrid(pc).innerctx); }
-
-std::vector<PetscInt> default_degrees(int degree) {
-  std::vector<PetscInt> degrees;
-  while (degree > 1) {
-    // From 3 straight to 1, the iterations on unstructured meshes grow with refinement.
-    degree = degree == 3 ? 2 : degree / 2;
-    degrees.push_back(degree);
-  }
-  return degrees;
-}
 
 void configure_smoother(KSP ksp, int degree, bool symmetric) {
   PC pc = nullptr;
@@ -119,7 +109,7 @@ PetscErrorCode set_from_options(PC pc, PetscOptionItems PetscOptionsObject) {  /
     state.degrees = list;
   }));
   // PCMG's options apply to its levels, so they wait until there are some.
-  return state.hierarchy ? state.inherited.setfromoptions(pc, PetscOptionsObject) : PETSC_SUCCESS;
+  return state.levels ? state.inherited.setfromoptions(pc, PetscOptionsObject) : PETSC_SUCCESS;
 }
 
 PetscErrorCode read_options(PC pc) {
@@ -132,7 +122,7 @@ PetscErrorCode read_options(PC pc) {
 
 PetscErrorCode reset(PC pc) {
   State& state = state_of(pc);
-  state.hierarchy.reset();
+  state.levels.reset();
   return state.inherited.reset(pc);
 }
 
@@ -142,8 +132,8 @@ void build_levels(PC pc, Mat fine) {
   pc->setupcalled = PETSC_FALSE;
   call(read_options(pc));
   const Discretization& space = *Jacobian::of_square(fine)->space();
-  Hierarchy hierarchy(fine, state.degrees.empty() ? default_degrees(space.options.degree) : state.degrees);
-  const auto count = static_cast<PetscInt>(hierarchy.levels().size());
+  Levels levels(fine, state.degrees.empty() ? lower_degrees(space.options.degree) : state.degrees);
+  const auto count = static_cast<PetscInt>(levels.size());
   PetscInt asked = count;
   call(PetscOptionsGetInt(object(pc)->options, object(pc)->prefix, "-pc_mg_levels", &asked, nullptr));
   check(asked == count, "-pc_mg_levels is {}, but -pc_type pmg has {} levels: choose them with -pc_pmg_degrees", asked,
@@ -153,15 +143,13 @@ void build_levels(PC pc, Mat fine) {
   if (std::exchange(state.configured, count) != count) {
     PetscBool known = PETSC_FALSE, symmetric = PETSC_FALSE;
     call(MatIsSymmetricKnown(fine, &known, &symmetric));
-    PC_MG_Levels** levels = multigrid(pc).levels;
-    configure_coarse_solver(pc, levels[0]->smoothd, count == 1, hierarchy.levels()[0].jacobian->space()->dofs(),
-                            known && symmetric);
+    PC_MG_Levels** solvers = multigrid(pc).levels;
+    configure_coarse_solver(pc, solvers[0]->smoothd, count == 1, levels[0].space().dofs(), known && symmetric);
     for (PetscInt i = 1; i < count; i++)
-      configure_smoother(levels[i]->smoothd, hierarchy.levels()[i].jacobian->space()->options.degree,
-                         known && symmetric);
+      configure_smoother(solvers[i]->smoothd, levels[i].space().options.degree, known && symmetric);
   }
-  for (PetscInt i = 1; i < count; i++) call(PCMGSetInterpolation(pc, i, hierarchy.levels()[i].prolongation));
-  state.hierarchy = std::move(hierarchy);
+  for (PetscInt i = 1; i < count; i++) call(PCMGSetInterpolation(pc, i, levels[i].prolongation));
+  state.levels = std::move(levels);
   call(read_options(pc));
 }
 
@@ -196,22 +184,17 @@ void set_up_coarse_solver(KSP ksp) {
 PetscErrorCode set_up(PC pc) {
   return guard([&] {
     State& state = state_of(pc);
-    Mat fine = Jacobian::of_square(pc->pmat) != nullptr ? pc->pmat : pc->mat;
-    check(Jacobian::of_square(fine) != nullptr,
-          "-pc_type pmg needs the Jacobian of a sinter::Form, whose physics it poses at lower degrees. {}",
-          Shell::of(fine) != nullptr ? "A matrix from MatCreateCeed has none: give PCMG the levels from "
-                                       "CeedOperatorMultigridLevelCreate, or assemble it for another preconditioner"
-                                     : "This matrix is not one");
-    if (!state.hierarchy || state.hierarchy->levels().back().shell != fine) build_levels(pc, fine);
-    Hierarchy& hierarchy = *state.hierarchy;
-    hierarchy.refresh();
+    Mat fine = jacobian_for(pc);
+    if (!state.levels || state.levels->finest().shell != fine) build_levels(pc, fine);
+    Levels& levels = *state.levels;
+    levels.refresh();
     // New values deserve a new try, as after a Newton step that was cut back.
     call(PCSetFailedReason(pc, PC_NOERROR));
     for_each_solver(pc, [&](KSP ksp, PetscInt level) {
       PC inner = nullptr;
       call(KSPGetPC(ksp, &inner));
       call(PCSetFailedReason(inner, PC_NOERROR));
-      call(KSPSetOperators(ksp, hierarchy.matrix(level), hierarchy.matrix(level)));
+      call(KSPSetOperators(ksp, levels.matrix(level), levels.matrix(level)));
     });
     if (!pc->setupcalled) set_up_coarse_solver(multigrid(pc).levels[0]->smoothd);
     call(state.inherited.setup(pc));
@@ -231,12 +214,12 @@ PetscErrorCode set_up(PC pc) {
 PetscErrorCode view(PC pc, PetscViewer viewer) {
   return guard([&] {
     const State& state = state_of(pc);
-    if (!state.hierarchy) return;
+    if (!state.levels) return;
     PetscBool text = PETSC_FALSE;
     call(PetscObjectTypeCompare(object(viewer), PETSCVIEWERASCII, &text));
     std::vector<int> degrees;
-    for (const Hierarchy::Level& level : state.hierarchy->levels())
-      degrees.push_back(level.jacobian->space()->options.degree);
+    degrees.reserve(state.levels->size());
+    for (std::size_t i = 0; i < state.levels->size(); i++) degrees.push_back((*state.levels)[i].space().options.degree);
     if (text) call(PetscViewerASCIIPrintf(viewer, "  degrees: %s\n", fmt::to_string(fmt::join(degrees, ", ")).c_str()));
     call(state.inherited.view(pc, viewer));
   });

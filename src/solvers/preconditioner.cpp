@@ -6,8 +6,10 @@
 
 #include "form/jacobian.hpp"
 #include "petsc/compat/factorization.hpp"
+#include "solvers/hpmg.hpp"
 #include "solvers/pmg.hpp"
 #include "solvers/shell_adapter.hpp"
+#include "support/suggest.hpp"
 
 namespace sinter::petsc {
 namespace {
@@ -25,7 +27,7 @@ std::string type_of(PC pc) {
   PCType type = nullptr;
   call(PCGetType(pc, &type));
   if (type != nullptr) return type;
-  std::string name = option(pc, "-pc_type", pmg_type);
+  std::string name = option(pc, "-pc_type", default_multigrid(pc));
   call(PCSetType(pc, name.c_str()));
   return name;
 }
@@ -51,6 +53,21 @@ bool can_factor(PC pc, Mat sparse, MatFactorType kind) {
 }
 
 }  // namespace
+
+const char* default_multigrid(PC pc) {
+  const char* own = nullptr;
+  char* all = nullptr;
+  PetscOptions database = nullptr;
+  call(PCGetOptionsPrefix(pc, &own));
+  call(PetscObjectGetOptions(object(pc), &database));
+  call(PetscOptionsGetAll(database, &all));
+  const std::string options = " " + lower_case(all), prefix = " -" + lower_case(own != nullptr ? own : "");
+  call(PetscFree(all));
+  for (const char* start : {"mg_", "pc_mg_", "pc_pmg_"}) {
+    if (options.find(prefix + start) != std::string::npos) return pmg_type;
+  }
+  return hpmg_type;
+}
 
 void replace_serial_factorization(KSP ksp, Mat sparse) {
   PC pc = nullptr;
@@ -97,7 +114,7 @@ bool settle_preconditioner(KSP ksp, Mat shell, Mat sparse) {
   }
   replace_serial_factorization(ksp, sparse);
   scale_zero_pivots(pc);
-  constexpr std::array matrix_free{PCNONE, PCPBJACOBI, PCSHELL, PCMAT, pmg_type};
+  constexpr std::array matrix_free{PCNONE, PCPBJACOBI, PCSHELL, PCMAT, pmg_type, hpmg_type};
   return std::ranges::find(matrix_free, type) == matrix_free.end();
 }
 

@@ -4,6 +4,9 @@
 
 namespace sinter::petsc {
 
+/// The type "hpmg"; or "pmg" if there are options for PCMG's levels, which only that has. Not collective.
+const char* default_multigrid(PC pc);
+
 /// Replaces a factorisation that cannot run on several ranks with `sparse`'s type by its usual stand-in. Collective.
 void replace_serial_factorization(KSP ksp, Mat sparse);
 

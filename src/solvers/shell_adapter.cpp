@@ -8,6 +8,7 @@
 #include "petsc/compat/private.hpp"
 #include "petsc/plugin_types.hpp"
 #include "solvers/field_split.hpp"
+#include "solvers/hpmg.hpp"
 #include "solvers/pmg.hpp"
 
 namespace sinter::petsc {
@@ -147,7 +148,7 @@ void adapt_to_shells(PC pc) {
 bool needs_field_split(const char* type, Mat matrix) {
   const Jacobian* jacobian = Jacobian::of_square(matrix);
   if (jacobian == nullptr || jacobian->rows.unknowns->size() == 1) return false;
-  return std::string_view(type) == pmg_type ||
+  return std::string_view(type) == pmg_type || std::string_view(type) == hpmg_type ||
          (std::ranges::count(need_diagonal, type) > 0 && is_saddle_point(*jacobian));
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "matrix/shell.hpp"
+#include "mesh/refine.hpp"
 #include "operator/algebra.hpp"
 #include "space/unknowns.hpp"
 
@@ -20,17 +21,25 @@ std::shared_ptr<const Basis> at_nodes(Shape shape, int degree, int other_degree)
   return std::make_shared<const Basis>(std::move(basis));
 }
 
-/// The nodes of a batch's cells that the rank owns, in a local vector, without those that are `taken` already.
-std::shared_ptr<const spec::Restriction> first_touches(const Discretization& space, const Batch& batch,
-                                                       std::vector<bool>& taken) {
-  const spec::Restriction& all = *space.numbering.restrictions[batch.block];
-  spec::Restriction own{.cells = std::ssize(batch.sides),
-                        .nodes = all.nodes,
-                        .components = all.components,
-                        .size = space.numbering.owned_end};
+/// For each cell of a block of `from`, where a local vector of `to` has the nodes that lie in it.
+std::shared_ptr<const spec::Restriction> nodes_within(const Discretization& from, const Discretization& to, int block) {
+  if (from.mesh == to.mesh) return to.numbering.restrictions[block];
+  spec::Restriction all{.nodes = CellNodes(from.mesh->blocks[block].shape, 2).count(),
+                        .components = to.options.components,
+                        .offsets = vertices_in_parents(*to.mesh, block)};
+  for (std::int32_t& vertex : all.offsets) vertex = to.numbering.offsets[vertex];
+  return std::make_shared<const spec::Restriction>(std::move(all));
+}
+
+/// Those of them that are in a batch and that the rank owns, without those that are `taken` already.
+std::shared_ptr<const spec::Restriction> first_touches(const spec::Restriction& all, const CellBlock& block,
+                                                       const Batch& batch, std::vector<bool>& taken) {
+  spec::Restriction own{
+      .cells = std::ssize(batch.sides), .nodes = all.nodes, .components = all.components, .size = std::ssize(taken)};
   own.offsets.reserve(own.cells * own.nodes);
   for (const Side side : batch.sides) {
-    for (const std::int32_t offset : space.numbering.of_cell(*space.mesh, side.cell)) {
+    const std::int64_t start = std::int64_t{side.cell - block.first} * all.nodes;
+    for (const std::int32_t offset : std::span(all.offsets).subspan(start, all.nodes)) {
       const bool first = offset < own.size && !taken[offset];
       if (first) taken[offset] = true;
       own.offsets.push_back(first ? offset : -1);
@@ -91,10 +100,13 @@ Transfer::Transfer(const std::shared_ptr<Discretization>& from, const std::share
   agree(from->layout().comm, [&] {
     std::vector<bool> taken(to->numbering.owned_end);
     for (const Batch& batch : cells) {
-      const auto basis = at_nodes(batch.shape, from->options.degree, to->options.degree);
+      const auto basis = at_nodes(batch.shape, from->options.degree, from->mesh == to->mesh ? to->options.degree : 2);
       const spec::Field source{"source", spec::Eval::value, unknowns.active(0, batch, *from->tables).restriction,
                                basis};
-      const spec::Field target{"target", spec::Eval::none, first_touches(*to, batch, taken), nullptr};
+      const spec::Field target{
+          "target", spec::Eval::none,
+          first_touches(*nodes_within(*from, *to, batch.block), from->mesh->blocks[batch.block], batch, taken),
+          nullptr};
       (batch.outer ? forward_.outer : forward_.inner)
           .parts.push_back(copy(from->context, "prolongation", source, target));
       (batch.outer ? backward_.outer : backward_.inner)

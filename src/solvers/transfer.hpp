@@ -8,7 +8,8 @@
 
 namespace sinter::petsc {
 
-/// Interpolation between two spaces that differ in their degree alone, on global vectors. Prescribed entries count as
+/// Interpolation between two spaces that differ in their degree alone, or from degree 1 on a mesh to degree 1 on its
+/// refinement, on global vectors. Prescribed entries count as
 /// zero on both sides. All is collective.
 ///
 /// The functions are continuous, so all cells at a node give it the same value. Just one of them writes it, on the rank

@@ -93,6 +93,19 @@ std::shared_ptr<Discretization> Discretization::at_degree(int degree) const {
       StorageTypes{layout_.vector_type, layout_.matrix_type}, constraints.homogeneous(), nullptr, domains);
 }
 
+std::shared_ptr<Discretization> Discretization::coarser() const {
+  const Event event(Event::Kind::space);
+  SpaceOptions same = options;
+  same.degree = 1;
+  same.q_extra = 0;
+  for (Dirichlet& condition : same.dirichlet) {
+    condition.values.clear();
+    condition.given.clear();
+  }
+  return std::make_shared<Discretization>(context, mesh->coarser, std::move(same),
+                                          StorageTypes{layout_.vector_type, layout_.matrix_type});
+}
+
 spec::Element Discretization::on(const Batch& batch, const Tables& at) const {
   return {batch.pick(*mesh, options.degree, numbering.restrictions[batch.block]), at.basis(batch, options.degree)};
 }

@@ -42,6 +42,9 @@ class Discretization {
                  std::shared_ptr<Domains> shared = nullptr);
   /// The space of another degree whose Dirichlet conditions are in the same places, and are zero.
   [[nodiscard]] std::shared_ptr<Discretization> at_degree(int degree) const;
+  /// The same at degree 1 on the mesh's parent, if `has_coarser`.
+  [[nodiscard]] std::shared_ptr<Discretization> coarser() const;
+  [[nodiscard]] bool has_coarser() const { return mesh->coarser && !adopted && !options.discontinuous; }
 
   const Context context;
   const std::shared_ptr<const Mesh> mesh;

@@ -141,6 +141,7 @@ IS Unknowns::indices(int field) {
 Handle<IS> Unknowns::indices(const std::vector<int>& chosen) {
   if (chosen.size() == 1) return share(indices(chosen[0]));
   std::vector<IS> each;
+  each.reserve(chosen.size());
   for (const int field : chosen) each.push_back(indices(field));
   Handle<IS> all;
   call(ISConcatenate(comm(), std::ssize(each), each.data(), all.out()));

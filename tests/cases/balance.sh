@@ -59,7 +59,7 @@ test_tetrahedral_fluxes() {
 
 test_scales() {
   local type iterations
-  for type in pmg gamg lu cholesky ilu redundant; do
+  for type in hpmg pmg gamg lu cholesky ilu redundant; do
     # The units change no more than the rounding, so the iterations are those of the same problem in units of 1.
     iterations=$(app poisson "$1" -dm_plex_dim 2 -dm_refine 1 -bc_dirichlet 4,2 -bc_dirichlet_2 1 -pc_type $type |
       awk '/ksp_iterations/ { print $2 }')

@@ -1,13 +1,13 @@
 find_package(HDF5 REQUIRED COMPONENTS C)
 add_executable(test_petsc main.cpp mesh_test.cpp form_test.cpp multigrid_test.cpp adopt_test.cpp space_test.cpp
                           failure_test.cpp device_test.cpp blocks.cpp shapes_test.cpp constraints_test.cpp
-                          fields_test.cpp data_test.cpp time_test.cpp input_test.cpp)
+                          fields_test.cpp data_test.cpp time_test.cpp input_test.cpp hpmg_test.cpp)
 target_link_libraries(test_petsc PRIVATE sinter sinter_internal GTest::gtest HDF5::HDF5)
 sinter_precompile(test_petsc <gtest/gtest.h> <fmt/format.h> <petscdmplex.h> <petscts.h>)
 target_compile_definitions(test_petsc PRIVATE SINTER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 foreach(suite Mesh Shapes Plex Constraints Convergence Output Shell Newton Multigrid Adopt Moved OneRank Devices Fields Stokes Data
-              Time Input)
+              Time Input Hpmg)
   add_test(NAME petsc/${suite}/1 COMMAND test_petsc --gtest_filter=${suite}.*)
   add_test(NAME petsc/${suite}/3 COMMAND ${PROJECT_BINARY_DIR}/bin/mpiexec -n 3 $<TARGET_FILE:test_petsc>
                                          --gtest_filter=${suite}.*)
@@ -21,7 +21,7 @@ add_test(NAME petsc/LongStokes/1 COMMAND test_petsc --gtest_filter=LongStokes.*)
 add_test(NAME petsc/LongStokes/3 COMMAND ${PROJECT_BINARY_DIR}/bin/mpiexec -n 3 $<TARGET_FILE:test_petsc>
                                          --gtest_filter=LongStokes.*)
 set_tests_properties(petsc/Convergence/3 petsc/LongAdopt/3 petsc/LongShapes/1 petsc/LongStokes/1 petsc/LongStokes/3
-                     petsc/Stokes/3 petsc/Time/3 PROPERTIES LABELS long)
+                     petsc/Stokes/3 petsc/Time/3 petsc/Fields/3 petsc/Data/3 PROPERTIES LABELS long)
 
 add_test(NAME petsc/MovedPetsc/1 COMMAND test_petsc --gtest_filter=MovedPetsc.*)
 set_tests_properties(petsc/MovedPetsc/1 PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION SKIPPED)

@@ -138,7 +138,8 @@ void expect_petsc_operators(DM dm, PCType preconditioner) {
 const std::string quadrilaterals = "-dm_plex_dim 2 -dm_plex_box_faces 5,4 -mesh_distort 0.3";
 
 TEST(Adopt, QuadrilateralsWithSlip) {
-  for (PCType type : {"pmg", PCPBJACOBI, PCGAMG}) expect_petsc_operators(own_problem(quadrilaterals, 3, true), type);
+  for (PCType type : {"hpmg", "pmg", PCPBJACOBI, PCGAMG})
+    expect_petsc_operators(own_problem(quadrilaterals, 3, true), type);
   expect_petsc_operators(own_problem(quadrilaterals, 3, false), "pmg");
 }
 

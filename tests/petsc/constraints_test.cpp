@@ -28,7 +28,8 @@ Form pressed(const Space& space, const std::vector<std::string>& groups) {
 
 /// The shell, its assembled matrix, its diagonal and its blocks are one operator, and multigrid solves with it.
 void expect_consistent(const Space& space, Form& form, Vec expected, bool exact_diagonal = true) {
-  for (PCType type : {PCLU, "pmg", PCPBJACOBI}) EXPECT_LT(distance(solve(space, form, type), expected), 1e-8) << type;
+  for (PCType type : {PCLU, "hpmg", "pmg", PCPBJACOBI})
+    EXPECT_LT(distance(solve(space, form, type), expected), 1e-8) << type;
   Handle<Mat> sparse;
   call(MatConvert(form.jacobian(), MATAIJ, MAT_INITIAL_MATRIX, sparse.out()));
   const Handle<Vec> x = random_vector(space), diagonal = space.create_vector();

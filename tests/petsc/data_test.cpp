@@ -62,7 +62,7 @@ TEST(Data, CellsAreInTheOrderOfTheDm) {
 TEST(Data, NewValuesReachThePreconditionerAndCompileNothing) {
   const Space space(fused(), mesh(square), {.degree = 3, .dirichlet = {"4"}});
   const PointData k = PointData::on_cells(space);
-  for (const char* type : {"pmg", PCLU}) {
+  for (const char* type : {"hpmg", "pmg", PCLU}) {
     k.interpolate({1.0});
     Form form(space, {Diffusion{}, {Given(k), 0.0, 0.0}});
     form.add(diffusion(0.0, 0.0, 1.0), Region::faces("2"));

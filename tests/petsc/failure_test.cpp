@@ -89,7 +89,7 @@ TEST_F(OneRank, FailsAtAnyStageOfAProduct) {
 
 TEST_F(OneRank, EndsASolveOnAllRanks) {
   for (const auto& [method, preconditioner] :
-       {std::pair(KSPGMRES, PCNONE), {KSPBCGS, PCJACOBI}, {KSPCG, PCJACOBI}, {KSPFGMRES, "pmg"}}) {
+       {std::pair(KSPGMRES, PCNONE), {KSPBCGS, PCJACOBI}, {KSPCG, PCJACOBI}, {KSPFGMRES, "pmg"}, {KSPCG, "hpmg"}}) {
     // PCMG frees a vector twice after a cycle that returned an error.
     if (ranks() == 1 && std::string_view(preconditioner) == "pmg") continue;
     Handle<KSP> ksp;

@@ -139,9 +139,8 @@ TEST(Fields, EveryPreconditionerSolvesASaddlePoint) {
     for (const char* options :
          {"", "-pc_type pmg -mg_levels_ksp_max_it 2", "-pc_type gamg", "-pc_type lu", "-pc_type fieldsplit",
           "-pc_type fieldsplit -fieldsplit_0_pc_type lu -pc_fieldsplit_schur_fact_type full",
-          "-pc_type fieldsplit -pc_fieldsplit_schur_precondition selfp -fieldsplit_0_pc_type gamg "
-          "-fieldsplit_0_ksp_type preonly "
-          "-fieldsplit_1_pc_type jacobi -fieldsplit_1_ksp_type preonly"}) {
+          ("-pc_type fieldsplit -pc_fieldsplit_schur_precondition selfp -fieldsplit_0_pc_type gamg "
+           "-fieldsplit_0_ksp_type preonly -fieldsplit_1_pc_type jacobi -fieldsplit_1_ksp_type preonly")}) {
       const Solved solved = solve_with(form, options);
       EXPECT_LT(distance(space.part(0, solved.u), values(velocity, flow)), 1e-8) << options;
       EXPECT_LT(distance(space.part(1, solved.u), pressure), 1e-8) << options;

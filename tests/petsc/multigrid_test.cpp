@@ -257,7 +257,7 @@ TEST(Multigrid, IsTheDefaultOfNewtonsMethod) {
   call(SNESGetKSP(snes, &ksp));
   call(KSPGetPC(ksp, &pc));
   call(PCGetType(pc, &type));
-  EXPECT_STREQ(type, "pmg");
+  EXPECT_STREQ(type, "hpmg");
   // With u = (2, -0.5), the first equation is 2^3 = f and the second is 2 (-0.5) + 0.5 * 2 = 0.
   const Handle<Vec> u = values(space, {1.0, 1.0});
   call(SNESSolve(snes, nullptr, u));

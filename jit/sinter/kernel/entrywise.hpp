@@ -7,7 +7,7 @@ namespace sinter::kernel {
 
 struct Entrywise {
   /// The last three reduce.
-  enum class Kind : long long { fill, copy, scale, axpby, multiply, reciprocal, filter, sum, squares, largest };
+  enum class Kind : long long { fill, copy, scale, axpby, multiply, reciprocal, filter, noise, sum, squares, largest };
 
   Kind kind;
   long long start, count, step;
@@ -23,6 +23,14 @@ struct Entrywise {
     return term > total || term != term ? term : total;
   }
 
+  /// A number between -1 and 1 that looks random, by the mixing function of SplitMix64.
+  SINTER_POINT static double noise(unsigned long long seed) {
+    seed = (seed + 1) * 0x9e3779b97f4a7c15ULL;
+    seed = (seed ^ seed >> 30) * 0xbf58476d1ce4e5b9ULL;
+    seed = (seed ^ seed >> 27) * 0x94d049bb133111ebULL;
+    return static_cast<double>(static_cast<long long>(seed ^ seed >> 31)) * 0x1p-63;
+  }
+
   /// Works on every `stride`-th entry of the range from its `first`. Returns their total, if it reduces.
   SINTER_POINT double run(long long first, long long stride) const {  // NOLINT(modernize-use-nodiscard)
     double total = 0;
@@ -36,6 +44,7 @@ struct Entrywise {
     if (kind == Kind::multiply) each([&](long long i) { y[i] = x[i] * z[i]; });
     if (kind == Kind::reciprocal) each([&](long long i) { y[i] = sinter::abs(y[i]) > a ? 1 / y[i] : y[i]; });
     if (kind == Kind::filter) each([&](long long i) { y[i] = sinter::abs(y[i]) <= a ? 0 : y[i]; });
+    if (kind == Kind::noise) each([&](long long i) { y[i] = noise(i + static_cast<long long>(a)); });
     if (reduces())
       each([&](long long i) { total = combine(total, kind == Kind::squares ? x[i] * x[i] : sinter::abs(x[i])); });
     return total;

@@ -300,7 +300,7 @@ std::shared_ptr<const Mesh> mesh_of(DM dm) {
   const bool same_topology = is_same(&Hashes::topology), same_cells = same_topology && is_same(&Hashes::coordinates);
   if (same_cells && is_same(&Hashes::labels)) return known->mesh;
 
-  // What a DMPlex cannot say is taken over from the mesh that it was made from.
+  // What a DMPlex cannot say is taken over from the mesh that it was made from. Its ancestors lack the changes.
   MeshArrays arrays = same_cells ? static_cast<const MeshArrays&>(*known->mesh) : read_arrays(dm);
   arrays.groups = shared_groups(comm, arrays, std::move(groups));
   if (same_topology) {
@@ -311,10 +311,6 @@ std::shared_ptr<const Mesh> mesh_of(DM dm) {
     arrays.seam = known->mesh->seam;
   }
   const auto mesh = std::make_shared<Mesh>(comm, std::move(arrays));
-  if (same_cells) {
-    mesh->coarser = known->mesh->coarser;
-    mesh->parents = known->mesh->parents;
-  }
   PetscBool localized = PETSC_FALSE;
   call(DMGetCoordinatesLocalized(dm, &localized));
   const bool own_ghosts = std::ranges::count(mesh->owners, rank_in(comm), &PetscSFNode::rank) > 0;

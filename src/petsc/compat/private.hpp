@@ -1,5 +1,6 @@
 // The only way to PETSc's internals, which may change in any release without notice. Sinter relies on these:
 // - dmimpl.h: a DM's vectors of coordinates, which the public getters would make, collectively, if they were absent.
+// - kspimpl.h: a KSP's `solve`, its test and its counts, to start a stalled solve again (solvers/hpmg.cpp).
 // - matimpl.h: a MatShell's table of operations, to wrap `duplicate`, `axpy` and `zerorows`, and its default type of
 // vector.
 // - pcmgimpl.h: PCMG's table of operations, its levels and its `innerctx`, on which p-multigrid is built as GAMG is.
@@ -17,6 +18,7 @@
 #endif
 
 #include <petsc/private/dmimpl.h>
+#include <petsc/private/kspimpl.h>
 #include <petsc/private/matimpl.h>
 #include <petsc/private/pcmgimpl.h>
 #include <petsc/private/vecimpl.h>

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <petscpc.h>
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "form/coarser_form.hpp"
+#include "form/jacobian.hpp"
+
+namespace sinter::petsc {
+
+/// Each is about half the last.
+std::vector<PetscInt> lower_degrees(int degree);
+
+/// The Jacobian that multigrid of some type is set up for. Throws an Error if the preconditioner has none.
+Mat jacobian_for(PC pc);
+
+/// A form's Jacobian at lower degrees and on coarser meshes, and the transfers between them. All is collective.
+class Levels {
+ public:
+  struct Level {
+    Jacobian* jacobian = nullptr;
+    /// The Jacobian's shell, which owns it.
+    Handle<Mat> shell;
+    /// From the level below; null on the lowest.
+    Handle<Mat> prolongation;
+    /// Null on the finest mesh.
+    std::shared_ptr<CoarserForm> form;
+
+    [[nodiscard]] const Discretization& space() const { return *jacobian->space(); }
+  };
+
+  /// Whether a Jacobian can be posed on its mesh's ancestors, with its null spaces.
+  static bool reach_ancestors(Mat fine);
+
+  /// `fine` is the matrix of a Jacobian. Of the `degrees`, it takes those that are lower than the Jacobian's and leave
+  /// some unknowns. Then it may go on to the mesh's ancestors. It stops at a lower level with at most `few` unknowns.
+  Levels(Mat fine, std::vector<PetscInt> degrees, bool ancestors = false, std::int64_t few = 0);
+
+  /// They go from the lowest to the Jacobian's own.
+  [[nodiscard]] const Level& operator[](std::size_t level) const { return levels_[level]; }
+  [[nodiscard]] std::size_t size() const { return levels_.size(); }
+  [[nodiscard]] const Level& finest() const { return levels_.back(); }
+  /// How many are on the mesh's ancestors.
+  [[nodiscard]] std::size_t coarser_meshes() const {
+    return std::ranges::count_if(levels_, [](const Level& level) { return level.form != nullptr; });
+  }
+  /// A level's shell; but the lowest level is assembled, by `refresh`.
+  [[nodiscard]] Mat matrix(std::size_t level) const { return level == 0 ? sparse_ : levels_[level].shell; }
+
+  /// Drops the levels under one, which will be assembled in a matrix of some type, or else in the DM's.
+  void start_at(std::size_t level, MatType type = nullptr);
+  /// Gives all levels the state, scale, shift and null spaces that the fine matrix has now, and tells PETSc of their
+  /// new values.
+  void refresh();
+
+ private:
+  /// Returns false, and adds nothing, if the level has no unknowns.
+  bool add_below(const std::shared_ptr<Jacobian>& jacobian, std::shared_ptr<CoarserForm> form = nullptr);
+  void pass_modes_down();
+
+  std::vector<Level> levels_;
+  Handle<Mat> sparse_;
+  /// The null space, its transpose's and the near null space that were passed down.
+  std::array<Handle<MatNullSpace>, 3> passed_;
+};
+
+}  // namespace sinter::petsc

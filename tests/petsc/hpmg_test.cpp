@@ -1,0 +1,203 @@
+// The levels on a mesh's ancestors, and -pc_type hpmg.
+#include <fmt/format.h>
+
+#include "blocks.hpp"
+#include "physics.hpp"
+#include "solvers/hpmg.hpp"
+#include "solvers/levels.hpp"
+#include "solvers/smoother.hpp"
+
+namespace test {
+namespace {
+
+using sinter::petsc::Levels;
+
+Handle<Vec> random_column(Mat matrix) {
+  Handle<Vec> x;
+  call(MatCreateVecs(matrix, x.out(), nullptr));
+  call(VecSetRandom(x, nullptr));
+  return x;
+}
+
+Handle<Vec> restricted(Mat prolongation, Vec y) {
+  Handle<Vec> x = random_column(prolongation);
+  call(MatMultTranspose(prolongation, y, x));
+  return x;
+}
+
+/// Where each level's rule is exact, its matrix is P^T A P.
+void expect_galerkin(const Form& form, std::size_t count) {
+  Levels levels(form.jacobian(), {1}, true);
+  levels.refresh();
+  ASSERT_EQ(levels.size(), count);
+  for (std::size_t i = 1; i < count; i++) {
+    Mat up = levels[i].prolongation;
+    // This has zeros at the prescribed entries.
+    const Handle<Vec> x = restricted(up, random_column(levels.matrix(i)));
+    EXPECT_LT(distance(restricted(up, times(levels.matrix(i), times(up, x))), times(levels.matrix(i - 1), x)), 1e-12)
+        << i;
+  }
+}
+
+sinter::Mesh box(const std::string& options) {
+  const Options pushed(options);
+  return sinter::Mesh::from_options(PETSC_COMM_WORLD);
+}
+
+/// CG with the default preconditioner.
+struct Solver {
+  explicit Solver(Form given) : form(std::move(given)) {
+    call(KSPCreate(PETSC_COMM_WORLD, ksp.out()));
+    call(KSPSetType(ksp, KSPCG));
+    call(KSPSetTolerances(ksp, 1e-8, 0, PETSC_CURRENT, 400));
+    form.attach(ksp);
+    call(KSPGetPC(ksp, &pc));
+  }
+
+  /// Of a solve for a random solution, which must come back.
+  [[nodiscard]] PetscInt iterations(double tolerance = 1e-5) const {
+    const Handle<Vec> x = random_vector(form.space()), load = times(form.jacobian(), x),
+                      u = form.space().create_vector();
+    PetscInt count = 0;
+    call(KSPSolve(ksp, load, u));
+    call(KSPGetIterationNumber(ksp, &count));
+    EXPECT_LT(distance(times(form.jacobian(), u), load), tolerance);
+    return count;
+  }
+
+  Form form;
+  Handle<KSP> ksp;
+  PC pc = nullptr;
+};
+
+TEST(Hpmg, AncestorsHaveGalerkinLevelsOnEveryShape) {
+  for (const Cut cut : {Cut::hexahedron, Cut::prisms}) {
+    const Space space(plain(), shaped_mesh(cube_cells(2, cut), {.refinements = 1}), {.degree = 2, .dirichlet = {"x0"}});
+    Form form(space, diffusion(2.0, 3.0));
+    form.add(diffusion(0.0, 5.0), Region::faces("y1"));
+    expect_galerkin(form, 3);
+  }
+  for (const char* options : {"-dm_plex_dim 1 -dm_plex_box_faces 3", "-dm_plex_box_faces 1,1,1 -dm_plex_simplex",
+                              "-dm_plex_dim 2 -dm_plex_box_faces 3,1 -dm_plex_box_bd periodic,periodic"})
+    expect_galerkin(Form(Space(plain(), box(fmt::format("{} -dm_refine 2", options)), {}), diffusion(1.0, 1.0)), 3);
+  const Space solid(plain(), shaped_mesh(square_cells(3), {.refinements = 2}),
+                    {.components = 2, .dirichlet = {{"x0", {1.0}, {0}}, sinter::Dirichlet::roller("y0")}});
+  expect_galerkin(Form(solid, {Hooke{}, {1.0, 0.0}}), 3);
+}
+
+// A pyramid's functions are not among those of its children, but linear ones are.
+TEST(Hpmg, ProlongsLinearFunctionsOnAMixedMesh) {
+  const Space fine(plain(), shaped_mesh(cube_cells(2, Cut::mixed), {.refinements = 1}), {});
+  const Levels levels(Form(fine, diffusion(1.0, 1.0)).jacobian(), {}, true);
+  const std::vector linear{Formula("1 + 2*x - 3*y + 4*z")};
+  const Handle<Vec> coarse = values(Space(levels[0].jacobian->space()), linear);
+  EXPECT_LT(distance(times(levels[1].prolongation, coarse), values(fine, linear)), 1e-14);
+}
+
+TEST(Hpmg, AncestorsFollowTheStateAndTheParameters) {
+  const Formula state("1 + 3*x - y");
+  const std::string square = "-dm_plex_dim 2 -dm_plex_box_faces 3,2";
+  const Space fine(plain(), box(square + " -dm_refine 2"), {.degree = 2, .dirichlet = {{"4", {state}}}});
+  const Space coarse(plain(), box(square), {.dirichlet = {{"4", {state}}}});
+  Form form(fine, {Reaction{}, {1.0}});
+  Levels levels(form.jacobian(), {1}, true);
+  for (const Reaction physics : {Reaction{.sigma = 1}, Reaction{.kappa = 3, .sigma = 400}}) {
+    Form lower(coarse, {physics, {1.0}});
+    lower.linearize(values(coarse, {state}));
+    form.set(0, {physics, {1.0}});
+    form.linearize(values(fine, {state}));
+    levels.refresh();
+    expect_same_matrix(levels.matrix(0), lower.jacobian());
+  }
+  const sinter::PointData k = sinter::PointData::on_cells(fine);
+  EXPECT_TRUE(Levels::reach_ancestors(form.jacobian()));
+  form.set(0, {Reaction{}, {sinter::Given(k)}});
+  EXPECT_FALSE(Levels::reach_ancestors(form.jacobian()));
+}
+
+// On n linear cells of a line, the eigenvalues under Jacobi's method are 1 - cos(k pi / n).
+TEST(Hpmg, FindsTheTopOfTheSpectrumAtAnyContrast) {
+  const Space space(plain(), box("-dm_plex_dim 1 -dm_plex_box_faces 300"), {.dirichlet = {"boundary"}});
+  for (const char* k : {"1", "1e-30", "1 + 1e20*(x > 0.9)"}) {
+    const Form form(space, diffusion(Formula(k)));
+    for (const bool symmetric : {true, false})
+      EXPECT_NEAR(sinter::petsc::Smoother(plain(), form.jacobian(), symmetric, 3, 0.1).largest_eigenvalue(), 1.98,
+                  0.03);
+  }
+}
+
+TEST(Hpmg, IterationsDoNotGrowWithRefinement) {
+  std::vector<PetscInt> counts;
+  for (const int refinements : {2, 5}) {
+    const sinter::Mesh cells = shaped_mesh(square_cells(4), {.refinements = refinements});
+    counts.push_back(
+        Solver(Form(Space(fused(), cells, {.degree = 2, .dirichlet = {"x0"}}), diffusion(1.0))).iterations());
+  }
+  EXPECT_LE(counts[1], 8);
+  EXPECT_LE(4 * counts[1], 5 * counts[0]);
+}
+
+// An odd box has no ancestors, and this one is too large to factor.
+TEST(Hpmg, AlgebraicLevelsFollowNewValuesAtAnyContrast) {
+  Form form(Space(fused(), box("-dm_plex_box_faces 17,17,17"), {.degree = 2, .dirichlet = {"1"}}));
+  form.add(diffusion(1.0));
+  const Solver solver(form);
+  for (const char* k : {"1 + 1e-9*(x < 9/17)", "1 + 1e9*(x < 9/17)"}) {
+    form.set(0, diffusion(Formula(k)));
+    EXPECT_LE(solver.iterations(), 12) << k;
+  }
+}
+
+TEST(Hpmg, IsSymmetricAndHasATranspose) {
+  const sinter::Mesh cells = box("-dm_plex_dim 2 -dm_plex_box_faces 3,3 -dm_refine 3 -mesh_distort 0.2");
+  const Space space(plain(), cells, {.degree = 2, .components = 2, .dirichlet = {{"boundary", {}, {1}}}});
+  Form coupled(space, {Coupled{}, {8.0}});
+  coupled.linearize(values(space, {2.0, 1.0}));
+  for (const bool symmetric : {true, false}) {
+    const Solver solver(symmetric ? Form(space, {Hooke{}, {0.0, 1.0}}) : coupled);
+    const Handle<Vec> x = random_vector(space), y = random_vector(space), result = space.create_vector();
+    std::array<double, 2> products{};
+    call(PCApply(solver.pc, x, result));
+    call(VecDot(result, y, products.data()));
+    call((symmetric ? PCApply : PCApplyTranspose)(solver.pc, y, result));
+    call(VecDot(result, x, &products[1]));
+    EXPECT_NEAR(products[0] / products[1], 1, 1e-10);
+  }
+}
+
+TEST(Hpmg, AStalledSolveEndsWithADirectSolver) {
+  const Space space(fused(), box("-dm_plex_dim 2 -dm_plex_box_faces 10,10 -dm_plex_box_upper 1,1e-3 -dm_refine 2"),
+                    {.degree = 2, .dirichlet = {"4"}});
+  Form form(space, diffusion(1.0, 1.0));
+  const Solver solver(form);
+  const Handle<Vec> u = space.create_vector(), exact = values(space, {Formula("x*sin(20*x)")});
+  PetscInt count = 0;
+  call(KSPSolve(solver.ksp, times(form.jacobian(), exact), u));
+  call(KSPGetIterationNumber(solver.ksp, &count));
+  EXPECT_LE(count, 42);
+  EXPECT_LT(distance(u, exact), 1e-5);
+  EXPECT_LE(solver.iterations(), 2);
+
+  // The least eigenvalue of the Laplacian here is (pi/2)^2.
+  for (const double reaction : {-2.4, -2.5}) {
+    form.set(0, diffusion(1.0, reaction));
+    call(PCSetUp(solver.pc));
+    EXPECT_EQ(sinter::petsc::is_known_to_be_indefinite(solver.pc), reaction == -2.5);
+  }
+}
+
+TEST(Hpmg, OptionsForLevelsChoosePmg) {
+  const Space space(plain(), box("-dm_plex_dim 1"), {});
+  for (const auto& [options, type] : {std::pair("-other_mg_levels_ksp_max_it 2", "hpmg"),
+                                      {"-mg_levels_ksp_max_it 2", "pmg"},
+                                      {"-pc_pmg_degrees 1", "pmg"}}) {
+    const Options pushed(options);
+    const Solver solver(Form(space, diffusion(1.0, 1.0)));
+    PCType chosen = nullptr;
+    call(PCGetType(solver.pc, &chosen));
+    EXPECT_STREQ(chosen, type);
+  }
+}
+
+}  // namespace
+}  // namespace test
