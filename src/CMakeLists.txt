@@ -16,6 +16,8 @@ target_include_directories(sinter_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}
 target_link_libraries(sinter_internal INTERFACE fmt::fmt)
 target_link_libraries(sinter_core PRIVATE $<BUILD_INTERFACE:sinter_internal>)
 sinter_precompile(sinter_core <fmt/format.h>)
+# At -O2, GCC vectorises no loop whose length it does not know.
+set_source_files_properties(operator/smoothing.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 
 add_subdirectory(runtime)
 include(${PROJECT_SOURCE_DIR}/cmake/LibCeed.cmake)

@@ -9,8 +9,8 @@ namespace {
 
 using Body = KernelPlan::Body;
 
-/// Shared memory serves 16 doubles at a time, if they lie in different banks.
-constexpr int banks = 16;
+/// Shared memory serves this many bytes at a time, if they lie in different banks.
+constexpr int bank_bytes = 128;
 
 bool same_arrays(const FieldPlan& a, const FieldPlan& b) {
   return a.method == b.method && a.line_nodes() == b.line_nodes() && a.line_points() == b.line_points();
@@ -135,10 +135,10 @@ std::vector<Sweep> sweeps(const FieldPlan& field) {
 }
 
 /// In rounds of access.
-int conflicts(const FieldPlan& field, int cells, int cell_pitch) {
+int conflicts(const FieldPlan& field, int cells, int cell_pitch, int banks) {
   int total = 0;
   for (const Sweep& sweep : sweeps(field)) {
-    std::array<int, banks> hits{};
+    std::array<int, bank_bytes / sizeof(float)> hits{};
     int thread = 0, worst = 0;
     for (int cell = 0; cell < cells; cell++) {
       for (int b = 0; b < sweep.slow; b++) {
@@ -179,7 +179,7 @@ void pad_work(KernelPlan& kernel, int most) {
     });
     place(kernel);
   };
-  const int plain = kernel.work;
+  const int plain = kernel.work, banks = bank_bytes / bytes_of(kernel.precision);
   double lowest = std::numeric_limits<double>::max();
   std::array best{0, 0, plain};
   for (int y = 0; y < 3; y++) {
@@ -187,7 +187,7 @@ void pad_work(KernelPlan& kernel, int most) {
       pad(y, z);
       for (int work = kernel.work; work < kernel.work + (kernel.cells > 1 ? banks : 1) && work <= most; work++) {
         // Padding also costs: it leaves room for fewer blocks.
-        const double cost = conflicts(*largest, kernel.cells, work) * (1.0 + 1.0 * work / plain);
+        const double cost = conflicts(*largest, kernel.cells, work, banks) * (1.0 + 1.0 * work / plain);
         if (cost < lowest) {
           lowest = cost;
           best = {y, z, work};

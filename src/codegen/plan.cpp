@@ -44,7 +44,10 @@ class Planner {
         form_(std::get_if<spec::WeakForm>(&op.function)),
         action_(action),
         target_(target),
-        choices_(choices) {}
+        precision_(target.vectors.arithmetic()),
+        choices_(choices) {
+    if (precision_ == Precision::single && !target_.is_gpu()) target_.limits.lanes *= 2;
+  }
 
   Plan run() && {
     plan_.obstacle = obstacle();
@@ -67,11 +70,14 @@ class Planner {
     if (form_ == nullptr && target_.is_gpu() && std::get<spec::QFunction>(op_.function).header.empty()) {
       return "its QFunction has no source, so it runs on the host only";
     }
+    if (precision_ == Precision::single && (op_.points || (target_.deterministic && target_.is_gpu())))
+      return "it has no such kernel in single precision";
     return "";
   }
 
   [[nodiscard]] Route route(const std::shared_ptr<const Restriction>& restriction, int array) const {
     Route result{.layout = restriction, .array = array};
+    if (array < 0) result.precision = array == in_array ? target_.vectors.in : target_.vectors.out;
     if (restriction->kind != Restriction::Kind::indexed) return result;
     // A weak form's kernel must not depend on which cells a rank has.
     const bool unknowns = form_ != nullptr && restriction != op_.inputs[form_->coordinates.gradient].restriction;
@@ -115,7 +121,7 @@ class Planner {
 
   /// A kernel with the passive inputs.
   [[nodiscard]] KernelPlan start(const std::vector<int>& left_out = {}) const {
-    KernelPlan kernel{.body = op_.points ? Body::apply_at_points : Body::apply};
+    KernelPlan kernel{.body = op_.points ? Body::apply_at_points : Body::apply, .precision = precision_};
     kernel.shared = target_.shared;
     FunctionPlan& function = kernel.function;
     function.inputs = lay_out(op_.inputs, left_out, function.input_at);
@@ -131,8 +137,11 @@ class Planner {
     return first_scratch + 1 - static_cast<int>(plan_.scratch_sizes.size());
   }
 
-  static FieldPlan stored(const Restriction& layout, int array, int at) {
-    return {.route = {.layout = std::make_shared<Restriction>(layout), .array = array, .adds = false},
+  [[nodiscard]] FieldPlan stored(const Restriction& layout, int array, int at) const {
+    return {.route = {.layout = std::make_shared<Restriction>(layout),
+                      .array = array,
+                      .adds = false,
+                      .precision = precision_},
             .components = layout.components,
             .rows = {{Eval::none, 0, at}}};
   }
@@ -221,7 +230,7 @@ class Planner {
       // Of the methods at quadrature points, only the dense one stores each node of a curl-oriented field just once.
       if (output.route.terms && output.route.is_curl_oriented() && !op_.points) make_dense(output, op_.cell_points());
     }
-    if (kernel.outputs.size() == 1 && target_.is_gpu() && !op_.points) {
+    if (kernel.outputs.size() == 1 && target_.is_gpu() && !op_.points && precision_ == Precision::full) {
       Route& route = kernel.outputs[0].route;
       route.can_set = route.can_set || (route.array == out_array && route.adds && spec::tiles_vector(*route.layout));
     }
@@ -294,7 +303,8 @@ class Planner {
   const spec::Operator& op_;
   const spec::WeakForm* form_;
   Action action_;
-  const Target& target_;
+  Target target_;
+  Precision precision_;
   const Choices& choices_;
   Plan plan_;
 };

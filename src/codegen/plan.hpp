@@ -14,6 +14,7 @@
 #include "spec/action.hpp"
 #include "spec/sums.hpp"
 #include "support/limits.hpp"
+#include "support/precision.hpp"
 
 namespace sinter::codegen {
 
@@ -26,6 +27,7 @@ struct Route {
   std::shared_ptr<const spec::Restriction> layout;
   int array = in_array;
   bool adds = true;
+  Precision precision = Precision::full;
   /// Whether nodes may be left out.
   bool masked = false;
   /// For the block diagonal: offsets are multiplied by this, and components are adjacent.
@@ -155,6 +157,7 @@ struct KernelPlan {
   enum class Schedule { lanes, team, solo };
 
   Body body = Body::apply;
+  Precision precision = Precision::full;
   FunctionPlan function;
   std::vector<FieldPlan> inputs, outputs;
   std::optional<Assembly> assembly;
@@ -181,12 +184,13 @@ struct KernelPlan {
   int work = 0, scratch = 0;
 
   [[nodiscard]] bool at_points() const { return body == Body::apply_at_points || body == Body::assemble_at_points; }
-  [[nodiscard]] int shared_bytes() const { return schedule == Schedule::team ? 8 * cells * work : 0; }
+  [[nodiscard]] int shared_bytes() const { return schedule == Schedule::team ? bytes_of(precision) * cells * work : 0; }
 };
 
 struct Plan {
   /// The first run once, to fill scratch vectors.
   std::vector<KernelPlan> setup, kernels;
+  /// In the precision of the kernels.
   std::vector<std::int64_t> scratch_sizes;
   /// Why there are no kernels, if the action cannot be fused.
   std::string obstacle;
@@ -197,6 +201,8 @@ struct Target {
   bool deterministic = false;
   /// On a CPU: other threads may add into the same vectors.
   bool shared = false;
+  /// Only an apply or a transpose at quadrature points can have single ones.
+  Precisions vectors;
 
   [[nodiscard]] bool is_gpu() const { return limits.warp > 0; }
 };

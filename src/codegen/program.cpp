@@ -111,7 +111,8 @@ Program write(const spec::Operator& op, const KernelPlan& kernel) {
 
   Program& program = pools.program;
   program.function = function.head + function.body + function.physics_type;
-  program.source = fmt::format(
+  program.source = kernel.precision == Precision::single ? "#define SINTER_SINGLE\n" : "";
+  program.source += fmt::format(
       "{}{}\nnamespace sinter::kernel {{\n\n{}\n{}{}{}"
       "using Arguments = Parameters<{}, {}, {}, {}>;\n\n"
       "SINTER_KERNEL({}, {}) {{\n  {}<Plan, Arguments>::run(arguments, [](const auto& block) {{ {}<Plan>(block); "

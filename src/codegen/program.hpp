@@ -15,7 +15,7 @@ struct Binding {
   Kind kind = Kind::runs;
   int array = 0;
   std::shared_ptr<const spec::Restriction> restriction;
-  /// The entries of a vector that come before the pointer.
+  /// The bytes of a vector that come before the pointer.
   std::int64_t shift = 0;
 
   bool operator==(const Binding&) const = default;

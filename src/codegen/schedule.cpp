@@ -247,6 +247,7 @@ int blocks_for_loading_ahead(const KernelPlan& kernel) {
     if (field.method == Method::multilinear) numbers += field.components * 5;
   }
   if (!stored || kernel.body != Body::apply) return 0;
+  numbers = numbers * bytes_of(kernel.precision) / 8;
   const int registers = numbers <= 50 ? 128 : numbers <= (recomputes_geometry(kernel) ? 100 : 75) ? 168 : 255;
   return std::max(1, processor_registers / (registers * kernel.threads));
 }
@@ -257,7 +258,7 @@ void size_team(KernelPlan& kernel, const Limits& limits, const Choices& choices)
   if (kernel.in_layers && kernel.assembly && kernel.assembly->sink != Assembly::Sink::diagonal) {
     jobs *= kernel.assembly->trial.basis->triangle->nodes;
   }
-  const int bytes = 8 * (kernel.work + 16), most_threads = std::min(limits.block_threads, 256);
+  const int bytes = bytes_of(kernel.precision) * (kernel.work + 16), most_threads = std::min(limits.block_threads, 256);
   const auto score = [&](int cells) {
     const int threads = round_up(cells * jobs, limits.warp);
     // Sixteen cells side by side fill a line of the cache.
@@ -274,7 +275,7 @@ void size_team(KernelPlan& kernel, const Limits& limits, const Choices& choices)
   if (kernel.body == Body::assemble_at_points) kernel.threads = std::max(kernel.threads, 64);
   if (kernel.threads > 2 * most_threads) kernel.threads = most_threads;
   kernel.blocks_a_processor = choices.blocks_a_processor.value_or(blocks_for_loading_ahead(kernel));
-  pad_work(kernel, limits.block_shared_bytes / 8 / kernel.cells);
+  pad_work(kernel, limits.block_shared_bytes / bytes_of(kernel.precision) / kernel.cells);
 }
 
 }  // namespace
@@ -285,7 +286,7 @@ int storage_block(const Limits& limits, int points) {
 }
 
 std::string schedule(KernelPlan& kernel, int points, const Limits& limits, const Choices& choices) {
-  const int memory = limits.warp == 0 ? max_cpu_numbers : limits.block_shared_bytes / 8;
+  const int memory = limits.warp == 0 ? max_cpu_numbers : limits.block_shared_bytes / bytes_of(kernel.precision);
   kernel.blocks_a_processor = choices.blocks_a_processor.value_or(0);
   if (limits.warp > 0 && !kernel.assembly &&
       choices.thread_a_cell.value_or(points <= small_cell && !has_data_by_cell(kernel) && !has_long_lines(kernel) &&

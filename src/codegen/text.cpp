@@ -75,12 +75,14 @@ std::string Pools::layout(const Route& route) {
 
 std::string Pools::array(const Route& route, bool written) {
   const std::string where = layout(route);
-  const std::int64_t shift = route.layout->window ? route.layout->window->shift * route.scale : 0;
+  const std::int64_t shift =
+      route.layout->window ? route.layout->window->shift * route.scale * bytes_of(route.precision) : 0;
   const int vector = pointer({written ? Binding::Kind::writes : Binding::Kind::reads, route.array, nullptr, shift});
   const std::string signs =
       route.signs ? fmt::format(", {}, {}", pointer({Binding::Kind::flips, 0, route.signs}), route.signs->nodes) : "";
   const char* how = !route.adds ? "set" : shared && written ? "share" : "add";
-  std::string plain = fmt::format("Array<{}, {}, Write::{}{}>", where, vector, how, signs);
+  std::string plain = fmt::format("Array<{}, {}, {}, Write::{}{}>", where,
+                                  route.precision == Precision::single ? "float" : "double", vector, how, signs);
   const int sets = route.terms || route.can_set ? integers({0}) : -1;
   if (route.can_set) program.sets_slot = sets;
   if (route.terms) {
@@ -100,10 +102,10 @@ std::string Pools::tridiagonal(const Route& route) {
 
 std::string Pools::tables_text() const {
   return fmt::format(
-      "SINTER_TABLE double uniform_table[] = {{{:a}}};\n"
-      "SINTER_LARGE_TABLE double varying_table[] = {{{:a}}};\n"
-      "SINTER_POINT double uniform_entry(int i) {{ return uniform_table[i]; }}\n"
-      "SINTER_POINT double varying_entry(int i) {{ return varying_table[i]; }}\n",
+      "SINTER_TABLE Scalar uniform_table[] = {{{:a}}};\n"
+      "SINTER_LARGE_TABLE Scalar varying_table[] = {{{:a}}};\n"
+      "SINTER_POINT Scalar uniform_entry(int i) {{ return uniform_table[i]; }}\n"
+      "SINTER_POINT Scalar varying_entry(int i) {{ return varying_table[i]; }}\n",
       fmt::join(uniform_.entries, ", "), fmt::join(varying_.entries, ", "));
 }
 

@@ -55,12 +55,12 @@ void on_stretch(Vector& whole, std::int64_t first, std::int64_t count, const Wor
 
 }  // namespace
 
-Shell::Ends::Ends(const Context& context, std::shared_ptr<const VectorLayout> of)
+Shell::Ends::Ends(const Context& context, std::shared_ptr<const VectorLayout> of, Precision precision)
     : layout(std::move(of)),
-      in(context, layout->size),
-      out(context, layout->size),
-      halo_in(context, std::ssize(layout->halo_indices)),
-      halo_out(context, halo_in.size()) {
+      in(context, layout->size, precision),
+      out(context, layout->size, precision),
+      halo_in(context, std::ssize(layout->halo_indices), precision),
+      halo_out(context, halo_in.size(), precision) {
   agree(layout->comm, [&] { halo_in.zero(); });
 }
 
@@ -96,33 +96,36 @@ void Shell::touch(Mat matrix) const {
   if (is_symmetric()) call(MatSetOption(matrix, MAT_SYMMETRIC, PETSC_TRUE));
 }
 
-void Shell::prepare(Action action) {
+void Shell::prepare(Action action, Precision precision) {
   catch_up();
-  bool& prepared = prepared_[static_cast<std::size_t>(action)];
+  bool& prepared = prepared_[static_cast<std::size_t>(precision)][static_cast<std::size_t>(action)];
   if (prepared) return;
+  if (precision == Precision::single && !single_ends_)
+    single_ends_ = std::make_shared<Ends>(context_, layout_, precision);
   check_operators();
   one_a_node_first(layout_->comm, [&] {
     layout_->check_mesh();
     refresh(action);
-    inner_.prepare(action);
-    outer_.prepare(action);
+    inner_.prepare(action, {precision, precision});
+    outer_.prepare(action, {precision, precision});
   });
   prepared = true;
 }
 
-double Shell::flops(Action action) {
+double Shell::flops(Action action, Precision precision) {
   std::optional<double>& known = flops_[static_cast<std::size_t>(action)];
-  if (!known) known = inner_.flops(action) + outer_.flops(action);
+  if (!known) known = inner_.flops(action, {precision, precision}) + outer_.flops(action, {precision, precision});
   return *known;
 }
 
-void Shell::run(Action action, Vec x, Vec y) {
+void Shell::run_in(Precision precision, Action action, Vec x, Vec y) {
   if (action == Action::transpose && is_symmetric()) action = Action::apply;
-  Ends &from = action == Action::transpose ? *row_ends_ : *column_ends_,
-       &to = action == Action::transpose ? *column_ends_ : *row_ends_;
+  prepare(action, precision);
+  Ends &rows = precision == Precision::single ? *single_ends_ : *row_ends_,
+       &columns = precision == Precision::single ? *single_ends_ : *column_ends_;
+  Ends &from = action == Action::transpose ? rows : columns, &to = action == Action::transpose ? columns : rows;
   const Scatter none, &prescribed = columns_ == layout_ ? layout_->prescribed : none;
   const NodeRotation* rotation = to.layout->halo_rotation.get();
-  prepare(action);
   if (rotation != nullptr && x == nullptr) prepare(Action::block_diagonal);
   const Event event(x != nullptr ? Event::Kind::mult : Event::Kind::diagonal);
   Failure failure;
@@ -170,7 +173,7 @@ void Shell::run(Action action, Vec x, Vec y) {
   prescribed.push(out.place(), prescribed_, to.out, MPI_REPLACE, failure);
   out.close(failure);
   if (in) in->close(failure);
-  failure.attempt([&] { Event::count(context_, flops(action)); });
+  failure.attempt([&] { Event::count(context_, flops(action, precision)); });
   if (x == nullptr) return failure.raise(layout_->comm);
   failure.poison(context_, y);
 }

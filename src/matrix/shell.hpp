@@ -33,11 +33,13 @@ class Shell {
   /// Tells PETSc that the shell's matrix has new values. That undoes MatShift and MatScale.
   void touch(Mat matrix) const;
   /// Compiles an action's kernels, once a node.
-  void prepare(Action action);
+  void prepare(Action action, Precision precision = Precision::full);
 
   /// Overwrites y, for Action::apply, Action::transpose or (with a null x) Action::diagonal. A product sends only the
   /// halo's messages, so it tells of a failure as Failure::poison does.
-  virtual void run(Action action, Vec x, Vec y);
+  virtual void run(Action action, Vec x, Vec y) { run_in(Precision::full, action, x, y); }
+  /// The product of a square matrix may also be of packed vectors of floats.
+  void run_in(Precision precision, Action action, Vec x, Vec y);
   /// A matrix with no entries yet; of the layout's type if `type` is null.
   [[nodiscard]] Handle<Mat> create_sparse(MatType type = nullptr) const;
   /// Gives a matrix of the right sizes the pattern of the entries, unless it has it already.
@@ -68,7 +70,7 @@ class Shell {
  private:
   /// The rows or the columns, with the vectors that kernels read from and add into.
   struct Ends {
-    Ends(const Context& context, std::shared_ptr<const VectorLayout> of);
+    Ends(const Context& context, std::shared_ptr<const VectorLayout> of, Precision precision = Precision::full);
 
     std::shared_ptr<const VectorLayout> layout;
     Vector in, out, halo_in, halo_out;
@@ -78,7 +80,7 @@ class Shell {
   /// joining a node to its own rotated image.
   void find_rotated_diagonal();
   /// Of one run of an action.
-  double flops(Action action);
+  double flops(Action action, Precision precision = Precision::full);
   /// Sets the values of a matrix from a vector of `count` that `fill` adds to, followed by the identity's rows. Those
   /// are the terms of `entries`, if that is given.
   void set_values(Mat sparse, std::int64_t count, const std::function<void(Vector&)>& fill,
@@ -86,11 +88,11 @@ class Shell {
 
   Context context_;
   std::shared_ptr<const VectorLayout> layout_, columns_;
-  std::shared_ptr<Ends> row_ends_, column_ends_;
+  std::shared_ptr<Ends> row_ends_, column_ends_, single_ends_;
   Composite inner_, outer_;
   bool symmetric_ = false;
-  /// By action. All ranks have prepared the same ones.
-  std::array<bool, spec::action_count> prepared_{};
+  /// By precision and action. All ranks have prepared the same ones.
+  std::array<std::array<bool, spec::action_count>, 2> prepared_{};
   std::array<std::optional<double>, spec::action_count> flops_;
   /// The matrices that have the parts' pattern, and how its entries come from the cells'.
   std::set<PetscObjectId> patterned_;

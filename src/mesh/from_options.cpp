@@ -6,6 +6,7 @@
 #include <set>
 #include <sstream>
 
+#include "mesh/box_levels.hpp"
 #include "mesh/growth.hpp"
 #include "mesh/plex/cones.hpp"
 #include "mesh/plex/convert.hpp"
@@ -212,9 +213,8 @@ read::Box box_from_options(const Growth& growth) {
 
 /// Makes a box its own parent, if a refinement of that is the same mesh, and if that can still be dealt out evenly.
 bool halve(read::Box& box, int ranks) {
-  constexpr std::int64_t least_cells_a_rank = 100;
   std::int64_t cells = 1;
-  for (int d = 0; d < box.dim; d++) cells *= box.cells[d] % 2 == 0 ? box.cells[d] / 2 : 0;
+  for (int d = 0; d < box.dim; d++) cells *= box.cells[d] % 2 == 0 && joins_cells(box, d) ? box.cells[d] / 2 : 0;
   if (cells < least_cells_a_rank * ranks || (box.simplex && box.dim == 3)) return false;
   for (int d = 0; d < box.dim; d++) box.cells[d] /= 2;
   return true;
@@ -266,7 +266,7 @@ std::optional<Ancestor> ancestor_from_options(MPI_Comm comm, int degree, int com
   if (path) return Ancestor{describe_file(comm, *path, growth), static_cast<int>(refinements)};
   read::Box box = box_from_options(growth);
   while (halve(box, size_of(comm))) refinements++;
-  return Ancestor{describe_box(comm, box), static_cast<int>(refinements)};
+  return Ancestor{{.box = box}, static_cast<int>(refinements)};
 }
 
 Handle<DM> plex_from_options(MPI_Comm comm, int degree, int components) {

@@ -13,7 +13,7 @@ namespace sinter::petsc {
 
 /// A mesh as refinements of a coarser one.
 struct Ancestor {
-  /// It is empty on all ranks but 0.
+  /// It is empty on all ranks but 0. That of a box has just its `box`, on all ranks.
   read::Description description;
   int refinements = 0;
 };

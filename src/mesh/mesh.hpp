@@ -76,6 +76,8 @@ class Mesh : public MeshArrays, public std::enable_shared_from_this<Mesh> {
   /// If this mesh is a refinement: the mesh that was refined, and each cell's parent, which is on the same rank.
   std::shared_ptr<const Mesh> coarser;
   std::vector<Parent> parents;
+  /// A box has a coarser mesh even if it is no refinement. It then has no parents, and keeps its `vertices_in_parents`.
+  std::vector<Index> vertices_in_coarser;
   /// On rank 0, what the user should be told about it.
   std::vector<std::string> notices;
 

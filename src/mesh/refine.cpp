@@ -256,6 +256,7 @@ std::shared_ptr<Mesh> refine(const std::shared_ptr<const Mesh>& coarse) {
 }
 
 std::vector<Index> vertices_in_parents(const Mesh& fine, int block) {
+  if (fine.parents.empty()) return fine.vertices_in_coarser;
   const CellBlock& parents = fine.coarser->blocks[block];
   const Subdivision& cut = Subdivision::of(parents.shape);
   const std::vector<double> quadratic = lagrange_nodes(parents.shape, 2);

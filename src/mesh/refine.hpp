@@ -11,7 +11,7 @@ namespace sinter::petsc {
 std::shared_ptr<Mesh> refine(const std::shared_ptr<const Mesh>& coarse);
 
 /// The vertices of a refined mesh are the quadratic nodes of its parents. This lists them for one block of the coarser
-/// mesh, as [cell][node]. Not collective.
+/// mesh, as [cell][node], with -1 where a cell of a box is not cut. Not collective.
 std::vector<Index> vertices_in_parents(const Mesh& fine, int block);
 
 }  // namespace sinter::petsc

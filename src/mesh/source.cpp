@@ -1,5 +1,6 @@
 #include "mesh/source.hpp"
 
+#include "mesh/box_levels.hpp"
 #include "mesh/build.hpp"
 #include "mesh/distortion.hpp"
 #include "mesh/distribute.hpp"
@@ -18,6 +19,15 @@ std::string text_option(const char* key) {
   std::array<char, PETSC_MAX_OPTION_NAME> text{};
   call(PetscOptionsGetString(nullptr, nullptr, key, text.data(), text.size(), nullptr));
   return text.data();
+}
+
+std::shared_ptr<Mesh> dealt_out(MPI_Comm comm, read::Description description) {
+  MeshArrays whole;
+  agree(comm, [&] {
+    if (rank_in(comm) == 0) whole = build_arrays(std::move(description));
+  });
+  const std::vector<int> ranks = partition(comm, whole);
+  return std::make_shared<Mesh>(comm, distribute(comm, std::move(whole), ranks));
 }
 
 /// It has a DM, or else a mesh.
@@ -52,13 +62,8 @@ void MeshSource::give_types_to(DM target) const {
 
 std::shared_ptr<const Mesh> mesh_of(MPI_Comm comm, read::Description description, int refinements, double distortion) {
   const std::vector<std::string> notices = description.notices;
-  MeshArrays whole;
-  agree(comm, [&] {
-    if (rank_in(comm) == 0) whole = build_arrays(std::move(description));
-  });
-  const std::vector<int> ranks = partition(comm, whole);
-  MeshArrays part = distribute(comm, std::move(whole), ranks);
-  std::vector levels{std::make_shared<Mesh>(comm, std::move(part))};
+  std::vector<std::shared_ptr<Mesh>> levels =
+      description.box ? box_levels(comm, *description.box) : std::vector{dealt_out(comm, std::move(description))};
   for (int i = 0; i < refinements; i++) levels.push_back(refine(levels.back()));
   if (distortion > 0) {
     const auto [low, high] = levels.back()->bounds();

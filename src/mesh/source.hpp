@@ -18,7 +18,8 @@ struct MeshSource {
   void give_types_to(DM target) const;
 };
 
-/// A described mesh, dealt out to the ranks and then refined. The description is on rank 0. Collective.
+/// A described mesh, dealt out to the ranks and then refined. The description is on rank 0, unless all
+/// ranks have its `box`. Collective.
 std::shared_ptr<const Mesh> mesh_of(MPI_Comm comm, read::Description description, int refinements = 0,
                                     double distortion = 0);
 

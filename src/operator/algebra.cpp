@@ -4,7 +4,6 @@
 #include <bit>
 #include <cmath>
 #include <sinter/kernel/entrywise.hpp>
-#include <sinter/kernel/relaxation.hpp>
 
 #include "operator/engine.hpp"
 #include "support/check.hpp"
@@ -20,27 +19,21 @@ Memory place(const Vector& v) { return v.has_data() && !v.is_current(Memory::dev
 
 constexpr std::int64_t block_threads = 256;
 
-std::int64_t blocks_for(std::int64_t count, std::int64_t most) {
-  return std::min((count + block_threads - 1) / block_threads, most);
-}
-
-template <class Job>
-void launch(const Context& context, const char* source, const Job& job, std::int64_t blocks) {
+double run(const Context& context, Memory where, Entrywise job) {
+  if (where == Memory::host || !context.on_device() || job.count == 0) return job.run(0, 1);
+  const std::int64_t blocks =
+      std::min<std::int64_t>((job.count + block_threads - 1) / block_threads, job.reduces() ? 512 : 8192);
+  Vector totals(context, job.reduces() ? blocks * block_threads : 0);
+  if (job.reduces()) job.y = totals.write(Memory::device);
   struct Arguments {
-    Job job;
+    Entrywise job;
     std::int64_t block_threads, threads;
   };
   const auto words = std::bit_cast<std::array<std::uint64_t, sizeof(Arguments) / 8>>(
       Arguments{job, block_threads, blocks * block_threads});
-  context.engine().kernel({source}).launch({blocks, block_threads}, words);
-}
-
-double run(const Context& context, Memory where, Entrywise job) {
-  if (where == Memory::host || !context.on_device() || job.count == 0) return job.run(0, 1);
-  const std::int64_t blocks = blocks_for(job.count, job.reduces() ? 512 : 8192);
-  Vector totals(context, job.reduces() ? blocks * block_threads : 0);
-  if (job.reduces()) job.y = totals.write(Memory::device);
-  launch(context, "#include <sinter/kernel/gpu/entrywise_kernel.hpp>\n", job, blocks);
+  context.engine()
+      .kernel({"#include <sinter/kernel/gpu/entrywise_kernel.hpp>\n"})
+      .launch({blocks, block_threads}, words);
   double total = 0;
   for (const double part : std::span(totals.read(Memory::host), totals.size())) total = job.combine(total, part);
   return total;
@@ -98,23 +91,6 @@ void noise(Vector& y, std::int64_t first) {
   const Memory where = place(y);
   run(y.context(), where,
       {Kind::noise, 0, y.size(), 1, y.write(where), nullptr, nullptr, static_cast<double>(first), 0});
-}
-
-void relax(Vector& next, const Relaxation& with) {
-  if (next.size() == 0) return;
-  const Memory where = place(with.b);
-  const auto read = [&](Vector* v) { return v != nullptr ? v->read(where) : nullptr; };
-  const kernel::Relaxation job{.count = next.size(),
-                               .next = with.has_older ? next.update(where) : next.write(where),
-                               .x = read(with.x),
-                               .product = read(with.product),
-                               .b = with.b.read(where),
-                               .scale = with.scale.read(where),
-                               .momentum = with.momentum,
-                               .step = with.step,
-                               .has_older = with.has_older};
-  if (where == Memory::host || !next.context().on_device()) return job.run(0, 1);
-  launch(next.context(), "#include <sinter/kernel/gpu/relaxation_kernel.hpp>\n", job, blocks_for(job.count, 1 << 20));
 }
 
 double norm(Vector& x, Norm norm) {

@@ -28,15 +28,6 @@ void filter(Vector& y, double threshold);
 /// Numbers between -1 and 1 that look random. Each depends only on its index, which counts from `first`.
 void noise(Vector& y, std::int64_t first);
 
-/// See <sinter/kernel/relaxation.hpp>.
-struct Relaxation {
-  Vector *x, *product;
-  Vector &b, &scale;
-  double momentum, step;
-  bool has_older;
-};
-void relax(Vector& next, const Relaxation& with);
-
 enum class Norm { one, two, max };
 double norm(Vector& x, Norm norm);
 

@@ -40,13 +40,13 @@ void Composite::overwrite(Action action, Vector* in, Vector* out) const {
   run(action, in, out);
 }
 
-void Composite::prepare(Action action) const {
-  for (const auto& part : parts) part->prepare(action);
+void Composite::prepare(Action action, Precisions vectors) const {
+  for (const auto& part : parts) part->prepare(action, vectors);
 }
 
-double Composite::flops(Action action) const {
+double Composite::flops(Action action, Precisions vectors) const {
   double sum = 0;
-  for (const auto& part : parts) sum += part->flops(action);
+  for (const auto& part : parts) sum += part->flops(action, vectors);
   return sum;
 }
 

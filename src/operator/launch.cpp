@@ -174,7 +174,7 @@ void Launch::bind(const Resolver& resolve) {
   for (const auto kind : {Binding::Kind::reads, Binding::Kind::data, Binding::Kind::writes}) {
     for (std::size_t i = 0; i < pointers_.size(); i++) {
       if (pointers_[i].kind != kind) continue;
-      void* address = static_cast<double*>(resolve(pointers_[i])) + pointers_[i].shift;
+      void* address = static_cast<std::byte*>(resolve(pointers_[i])) + pointers_[i].shift;
       if (kind == Binding::Kind::writes && pointers_[i].array == codegen::out_array)
         address = out_ = static_cast<double*>(address) + first_;
       words_[1 + i] = word(address);

@@ -10,6 +10,7 @@
 #include "operator/launch.hpp"
 #include "operator/overlap.hpp"
 #include "operator/qfunction_check.hpp"
+#include "operator/smoothing.hpp"
 #include "reference/reference.hpp"
 #include "support/check.hpp"
 
@@ -52,7 +53,13 @@ spec::Operator without_runs(const Context& context, spec::Operator op) {
   return op;
 }
 
-/// The kernels of one action.
+Precisions precisions_of(const Vector* in, const Vector* out) {
+  return {in != nullptr ? in->precision() : Precision::full, out != nullptr ? out->precision() : Precision::full};
+}
+
+constexpr int routine_count = spec::action_count * Precisions::count;
+
+/// The kernels of one action, on vectors of some precisions.
 struct Routine {
   bool by_reference = false;
   /// Whether other threads may add into its outputs meanwhile.
@@ -93,9 +100,9 @@ struct Operator::State {
   std::vector<std::shared_ptr<Vector>> passive;
   codegen::Choices choices;
   std::shared_ptr<Mirror> data;
-  std::array<std::optional<Routine>, spec::action_count> routines;
+  std::array<std::optional<Routine>, routine_count> routines;
   /// Those from before an update, kept until they are replaced so that what they share stays on the device.
-  std::array<std::vector<Launch>, spec::action_count> outdated;
+  std::array<std::vector<Launch>, routine_count> outdated;
   std::array<bool, spec::action_count> fell_back{};
 
   /// For a user's QFunction: its check, and why its source is not used, if it is not.
@@ -134,14 +141,14 @@ struct Operator::State {
 
   [[nodiscard]] int matrix_block() const { return storage_block(context, spec.points ? 0 : spec.cell_points()); }
 
-  Routine& routine(Action wanted) {
-    const int index = static_cast<int>(wanted);
+  Routine& routine(Action wanted, Precisions vectors) {
+    const int index = static_cast<int>(wanted) * Precisions::count + vectors.index();
     std::optional<Routine>& known = routines[index];
     if (known && known->shared != context.engine().shares_outputs) known.reset();
     if (!known) {
       spec::validate(spec, wanted);
       inspect_function();
-      known = build_or_distrust(wanted);
+      known = build_or_distrust(wanted, vectors);
       outdated[index].clear();
     }
     return *known;
@@ -177,15 +184,15 @@ struct Operator::State {
     routines = {};
   }
 
-  Routine build_or_distrust(Action wanted) {
+  Routine build_or_distrust(Action wanted, Precisions vectors) {
     try {
-      return build(wanted);
+      return build(wanted, vectors);
     } catch (const BuildError& error) {
       const spec::QFunction* function = copied_function();
       if (function == nullptr || function->pointer == nullptr) throw;
       distrust(QFunctionCheck::does_not_compile(error.messages));
     }
-    return build(wanted);
+    return build(wanted, vectors);
   }
 
   void compare_function(Vector* input) {
@@ -223,14 +230,14 @@ struct Operator::State {
     const auto copy_if_written = [&](int array, Vector* vector) {
       if (vector == nullptr || std::ranges::none_of(written, [&](Vector* other) { return overlap(*vector, *other); }))
         return;
-      Vector& copy = copies.try_emplace(array, context, vector->size()).first->second;
+      Vector& copy = copies.try_emplace(array, context, vector->size(), vector->precision()).first->second;
       copy.copy_from(Memory::device, vector->read(Memory::device));
     };
     copy_if_written(codegen::in_array, input);
     for (const int array : passive_inputs()) copy_if_written(array, passive[array].get());
   }
 
-  Routine build(Action wanted) {
+  Routine build(Action wanted, Precisions vectors) {
     Routine made{.by_reference = is_reference(context), .shared = context.engine().shares_outputs};
     if (wanted == Action::apply) made.in_size = spec::active_length(spec.inputs);
     if (wanted == Action::transpose) made.in_size = spec::active_length(spec.outputs);
@@ -241,8 +248,8 @@ struct Operator::State {
     if (made.by_reference) return made;
 
     Engine& engine = context.engine();
-    const codegen::Plan plan =
-        codegen::plan(spec, wanted, {engine.device().limits(), engine.resource.deterministic, made.shared}, choices);
+    const codegen::Plan plan = codegen::plan(
+        spec, wanted, {engine.device().limits(), engine.resource.deterministic, made.shared, vectors}, choices);
     const int index = static_cast<int>(wanted);
     made.by_reference = !plan.obstacle.empty();
     if (made.by_reference && !fell_back[index]) {
@@ -251,7 +258,7 @@ struct Operator::State {
                                    doubted ? "its QFunction must run on the host, because " + doubt : plan.obstacle));
       fell_back[index] = true;
     }
-    for (const std::int64_t size : plan.scratch_sizes) made.scratch.emplace_back(context, size);
+    for (const std::int64_t size : plan.scratch_sizes) made.scratch.emplace_back(context, size, vectors.arithmetic());
     for (const auto& kernel : plan.kernels) {
       for (const auto& sum : kernel.sums) made.scratch[codegen::first_scratch - sum.route.terms.value().array].zero();
     }
@@ -286,7 +293,20 @@ struct Operator::State {
     return binding.kind == Binding::Kind::writes ? vector.update(where) : const_cast<double*>(vector.read(where));
   }
 
+  /// The reference evaluator knows only doubles.
+  void run_reference_on_floats() {
+    Vector wide_in(context, in->size()), wide_out(context, out->size());
+    algebra::convert(wide_in, *in);
+    wide_out.zero();
+    copies.erase(codegen::in_array);
+    Vector& result = *std::exchange(out, &wide_out);
+    in = &wide_in;
+    run_reference();
+    algebra::convert(result, wide_out, {.adds = true});
+  }
+
   void run_reference() {
+    if (precisions_of(in, out).arithmetic() == Precision::single) return run_reference_on_floats();
     const auto host = [&](Binding::Kind kind, int array) {
       return static_cast<double*>(address({kind, array}, Memory::host));
     };
@@ -317,8 +337,8 @@ const Context& Operator::context() const { return state_->context; }
 const spec::Operator& Operator::spec() const { return state_->spec; }
 const std::vector<std::shared_ptr<Vector>>& Operator::passive() const { return state_->passive; }
 void Operator::set_data(std::shared_ptr<Mirror> data) { state_->data = std::move(data); }
-void Operator::prepare(Action action) { state_->routine(action); }
-double Operator::flops(Action action) { return state_->routine(action).flops; }
+void Operator::prepare(Action action, Precisions vectors) { state_->routine(action, vectors); }
+double Operator::flops(Action action, Precisions vectors) { return state_->routine(action, vectors).flops; }
 std::int64_t Operator::coo_size() const { return spec::coo_size(state_->spec); }
 
 void Operator::update(spec::Operator spec, std::vector<std::shared_ptr<Vector>> passive) {
@@ -327,7 +347,7 @@ void Operator::update(spec::Operator spec, std::vector<std::shared_ptr<Vector>> 
   const bool same_plans = differ_only_in_numbers(state_->spec, next.spec) && state_->passive == next.passive;
   state_->spec = std::move(next.spec);
   state_->passive = std::move(next.passive);
-  for (int i = 0; i < spec::action_count; i++) {
+  for (int i = 0; i < routine_count; i++) {
     if (same_plans && state_->routines[i] && state_->routines[i]->renew(state_->spec)) continue;
     if (auto old = std::exchange(state_->routines[i], std::nullopt)) state_->outdated[i] = std::move(old->launches);
   }
@@ -341,7 +361,7 @@ void Operator::begin(Action action, Vector* in, Vector* out, Cells cells) {
 
 bool Operator::bind(Action action, Vector* in, Vector* out, std::int64_t first) {
   State& state = *state_;
-  Routine& routine = state.routine(action);
+  Routine& routine = state.routine(action, precisions_of(in, out));
   const auto check_size = [&](const char* role, const Vector* vector, std::optional<std::int64_t> size,
                               std::int64_t start) {
     if (!size) return;
@@ -379,7 +399,7 @@ void Operator::launch(Cells cells) {
 
 bool Operator::try_to_set(Action action, Vector* in, Vector& out) {
   const auto can_set = [&] {
-    const Routine& routine = state_->routine(action);
+    const Routine& routine = state_->routine(action, precisions_of(in, &out));
     return routine.launches.size() == 1 && routine.launches[0].can_set() && routine.out_size == out.size();
   };
   if (!can_set()) return false;
@@ -402,7 +422,7 @@ void Operator::work(Action action, Vector* in, Vector* out, std::int64_t first, 
   if (!context().on_device()) {
     const std::vector<Vector*> outputs = state_->outputs(action, out);
     if (Claim::is_taken(outputs)) context().engine().shares_outputs = true;
-    const Routine& routine = state_->routine(action);
+    const Routine& routine = state_->routine(action, precisions_of(in, out));
     claim.emplace(outputs, routine.shared && !routine.by_reference);
   }
   bind(action, in, out, first);

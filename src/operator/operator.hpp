@@ -37,12 +37,13 @@ class Operator {
   void set_data(std::shared_ptr<Mirror> data);
 
   /// Compiles, or finds, the kernels of an action now. It does so even if there are no cells.
-  void prepare(Action action);
+  void prepare(Action action, Precisions vectors = {});
   /// Floating-point operations of the basis and the scatter in one run; the pointwise function's are not known.
-  [[nodiscard]] double flops(Action action);
+  [[nodiscard]] double flops(Action action, Precisions vectors = {});
 
   /// Does an action; see spec/action.hpp for what `in` and `out` hold. Either may be null if it is not used.
-  /// `first` is where this operator's entries start in `out`, for Action::coo.
+  /// `first` is where this operator's entries start in `out`, for Action::coo. The vectors of an apply or a transpose
+  /// may be of floats.
   void run(Action action, Vector* in, Vector* out, std::int64_t first = 0);
 
   [[nodiscard]] std::int64_t coo_size() const;
@@ -75,8 +76,8 @@ class Composite {
   /// Zeroes `out`, and for Action::apply the passive outputs too, and then runs.
   void overwrite(Action action, Vector* in, Vector* out) const;
 
-  void prepare(Action action) const;
-  [[nodiscard]] double flops(Action action) const;
+  void prepare(Action action, Precisions vectors = {}) const;
+  [[nodiscard]] double flops(Action action, Precisions vectors = {}) const;
   [[nodiscard]] std::int64_t coo_size() const;
 };
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/device.hpp"
+#include "support/precision.hpp"
 
 namespace sinter {
 
@@ -60,15 +61,18 @@ class Mirror {
   std::uint64_t version_ = 0;
 };
 
-/// Doubles, mirrored. operator/algebra.hpp has their arithmetic.
+/// Doubles, mirrored. operator/algebra.hpp has their arithmetic. Within multigrid they may be floats, which only
+/// operators and operator/smoothing.hpp work on.
 class Vector : public Mirror {
  public:
-  Vector(Context context, std::int64_t size) : Mirror(std::move(context), size * sizeof(double)) {}
+  Vector(Context context, std::int64_t size, Precision precision = Precision::full)
+      : Mirror(std::move(context), size * bytes_of(precision)), precision_(precision) {}
   Vector(Context context, const std::vector<double>& values) : Vector(std::move(context), std::ssize(values)) {
     copy_from(Memory::host, values.data());
   }
 
-  [[nodiscard]] std::int64_t size() const { return static_cast<std::int64_t>(bytes() / sizeof(double)); }
+  [[nodiscard]] std::int64_t size() const { return static_cast<std::int64_t>(bytes()) / bytes_of(precision_); }
+  [[nodiscard]] Precision precision() const { return precision_; }
   // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the same memory, with its type
   const double* read(Memory where) { return static_cast<const double*>(Mirror::read(where)); }
   double* update(Memory where) { return static_cast<double*>(Mirror::update(where)); }
@@ -76,6 +80,9 @@ class Vector : public Mirror {
   // NOLINTEND(bugprone-derived-method-shadowing-base-method)
   /// On the device, if there is one.
   void zero();
+
+ private:
+  Precision precision_;
 };
 
 }  // namespace sinter

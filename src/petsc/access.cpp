@@ -1,7 +1,6 @@
 #include "petsc/access.hpp"
 
 #include <array>
-#include <limits>
 
 #include "operator/engine.hpp"
 #include "petsc/device.hpp"
@@ -20,7 +19,8 @@ Access::~Access() {
 void Access::open() {
   PetscInt size = 0;
   call(VecGetLocalSize(source_, &size));
-  check(size == vector_->size(), "a vector has {} entries on this rank, where the space has {}", size, vector_->size());
+  check(size == packed_size(vector_->size(), vector_->precision()),
+        "a vector has {} entries on this rank, where the space has {}", size, vector_->size());
   if (mode_ == Mode::read) {
     const double* array = nullptr;
     call(with_type_ ? VecGetArrayReadAndMemType(source_, &array, &place_.type) : VecGetArrayRead(source_, &array));
@@ -74,26 +74,6 @@ void Access::release() {
   } else {
     call(with_type_ ? VecRestoreArrayWriteAndMemType(source_, &array_) : VecRestoreArrayWrite(source_, &array_));
   }
-}
-
-Scatter::Ends::Ends(Place place, Vector& source, Vector& target, Failure& failure) : type(place.type) {
-  failure.attempt([&] {
-    from = source.read(place.memory);
-    to = target.update(place.memory);
-  });
-  if (!failure) return;
-  spare.assign(source.size() + target.size(), std::numeric_limits<double>::quiet_NaN());
-  type = PETSC_MEMTYPE_HOST;
-  from = spare.data();
-  to = spare.data() + source.size();
-}
-
-Scatter Scatter::local(std::int64_t root_count, std::span<const PetscInt> roots) {
-  if (roots.empty()) return {};
-  std::vector<PetscSFNode> nodes;
-  nodes.reserve(roots.size());
-  for (const PetscInt root : roots) nodes.push_back({0, root});
-  return Scatter(star_forest(PETSC_COMM_SELF, root_count, {}, nodes));
 }
 
 Event::Event(Kind kind) {

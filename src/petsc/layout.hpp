@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "petsc/access.hpp"
 #include "petsc/node_rotation.hpp"
+#include "petsc/scatter.hpp"
 
 namespace sinter::petsc {
 
@@ -46,12 +46,12 @@ struct VectorLayout {
     if (halo_rotation) failure.attempt([&] { halo_rotation->apply(into); });
   }
 
-  /// Zeros. Collective.
-  [[nodiscard]] Handle<Vec> create_vector() const {
+  /// Zeros. One of single precision is packed, as Access explains. Collective.
+  [[nodiscard]] Handle<Vec> create_vector(Precision precision = Precision::full) const {
     Handle<Vec> vector;
     call(VecCreate(comm, vector.out()));
-    call(VecSetSizes(vector, size, PETSC_DETERMINE));
-    call(VecSetBlockSize(vector, components));
+    call(VecSetSizes(vector, packed_size(size, precision), PETSC_DETERMINE));
+    call(VecSetBlockSize(vector, precision == Precision::full ? components : 1));
     call(VecSetType(vector, vector_type.c_str()));
     return vector;
   }

@@ -1,76 +1,91 @@
 #pragma once
 
-#include <petscksp.h>
-
 #include <optional>
 #include <string>
 
+#include "solvers/bottom.hpp"
 #include "solvers/direct.hpp"
 #include "solvers/levels.hpp"
-#include "solvers/smoother.hpp"
 
 namespace sinter::petsc {
 
-/// A V-cycle on a form's levels. The lowest of them is factored, or else algebraic multigrid gives more levels under
-/// it. All is collective.
+/// A V-cycle on a form's levels. All is collective.
 class Cycle {
  public:
-  explicit Cycle(Mat fine);
+  /// What the user has chosen. The cycle chooses the rest.
+  struct Settings {
+    std::optional<Precision> precision;
+    std::optional<int> steps;
+  };
+
+  Cycle(Mat fine, Settings settings);
 
   /// Whether it can follow that matrix as it is now.
   [[nodiscard]] bool fits(Mat fine) const;
   /// Takes up the matrix's values. Returns why it failed, if it did.
   PCFailedReason refresh();
-  void apply(Vec b, Vec x, bool transpose) { run(stages_.size(), b, x, transpose); }
-
-  /// Looks for a stronger cycle that costs less than so many of this one and so much more time, and returns whether
-  /// there is one. Times are estimated from sizes, so that a run can be repeated.
-  bool find_remedy(double cycles, double spare_seconds);
-  /// Likewise for a cycle that gives NaN, as it may if the state turns a coarser cell inside out.
-  bool blame_coarser_meshes();
-  /// Changes to the cycle that was found, and says so. It needs a `refresh`.
-  void take_remedy();
+  void apply(Vec b, Vec x, bool transpose) { apply(b, x, transpose, 1); }
 
   /// Only a factorisation of the whole matrix tells.
-  [[nodiscard]] bool is_known_to_be_indefinite() const;
-
+  [[nodiscard]] bool is_known_to_be_indefinite() const {
+    return levels_.size() == 1 && bottom_.value().is_known_to_be_indefinite();
+  }
   /// A line for each level, from the finest.
   [[nodiscard]] std::string describe() const;
 
+  // solvers/remedies.cpp has these.
+
+  /// What went wrong in a solve for some load.
+  struct Trouble {
+    enum class Kind { stall, breakdown, not_finite };
+    Kind kind;
+    Vec load;
+    /// The cycles that a stalled solve would take.
+    double cycles = 0;
+  };
+  /// Looks for a cycle that would do better, and returns whether there is one. Times are estimated from sizes, so that
+  /// a run can be repeated.
+  bool find_remedy(const Trouble& trouble);
+  /// Changes to the cycle that was found, and says so. It needs a `refresh`.
+  void take_remedy();
+
  private:
-  /// A level that is smoothed.
-  struct Stage {
-    Mat matrix, prolongation;
-    Smoother smoother;
-    /// Of the level below.
-    Handle<Vec> load, correction;
+  /// How the cycle is made.
+  struct Design {
+    /// The level at which it ends, and whether that is factored.
+    std::size_t lowest = 0;
+    bool direct = false;
+    Precision precision = Precision::full;
+    int steps = 0;
+    /// Whether its smoothers may keep their bounds over small changes of the matrix.
+    bool keeps_bounds = true;
   };
-  struct Remedy {
-    std::size_t lowest;
-    bool direct;
-  };
+  /// The steps of a smoother on cells of a good shape, and the most on any.
+  static constexpr int usual_steps = 3, most_steps = 10;
 
-  void start_at(Remedy bottom);
-  void add_stage(Mat matrix, Mat prolongation, int steps, double lower_share);
-  void add_algebraic_stages();
-  /// One cycle on so many of the lowest stages.
-  void run(std::size_t stages, Vec b, Vec x, bool transpose);
-  /// The same, but twice if those are the algebraic ones.
-  void correct(std::size_t stages, Vec b, Vec x, bool transpose);
+  void redesign(Design design);
+  void make_stages();
+  /// Returns false if floats cannot hold the levels.
+  bool refresh_stages();
+  /// In single precision, the load is scaled by `factor` times what is safest.
+  void apply(Vec b, Vec x, bool transpose, double factor);
 
+  [[nodiscard]] std::optional<Design> with_factorization(const Trouble& trouble);
+  [[nodiscard]] bool coarser_meshes_may_mislead() const;
+  [[nodiscard]] bool rounds_too_much(Vec load);
+
+  Settings settings_;
   bool symmetric_, reaches_ancestors_;
   Levels levels_;
-  bool direct_ = false;
-  /// GAMG is there only for its matrices and for its own lowest solver.
-  Handle<PC> algebraic_;
-  Handle<KSP> bottom_;
-  /// From the lowest. The first `algebraic_stages_` are assembled.
+  Design design_;
+  std::optional<Bottom> bottom_;
+  /// For each level but the lowest.
   std::vector<Stage> stages_;
-  std::size_t algebraic_stages_ = 0;
-  /// Of the top algebraic stage.
-  Handle<Vec> residual_, second_correction_;
+  /// In single precision, the finest level's load and result.
+  Handle<Vec> load_, result_;
+  bool kept_bounds_ = false, checked_rounding_ = false;
   /// What `find_remedy` has found; and what the lowest level takes to factor, once that has been asked.
-  std::optional<Remedy> remedy_;
+  std::optional<Design> remedy_;
   std::optional<Factorization> lowest_;
 };
 

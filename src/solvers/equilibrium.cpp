@@ -24,6 +24,9 @@ constexpr double nearly_exact = 1e-12;
 /// Jacobi's step is smaller than the error that it shows, so it must be this much under the tolerance of the forces.
 constexpr double jacobi_margin = 0.1;
 
+/// The linear solve of a Newton step gains at least this much. Rougher steps lead slender bodies astray.
+constexpr double roughest_step = 1e-3;
+
 /// A Krylov method's rtol bounds the error in u, and the forces on the nodes are some orders less accurate than that.
 double tolerance_of(KSP ksp) {
   double rtol = 0;
@@ -79,7 +82,24 @@ PetscInt solve_to(KSP ksp, double rtol, Vec residual, Vec correction) {
 struct NewtonTest {
   Balance& balance;
   double tolerance;
+  /// The tightest tolerance of an inexact step; 0 if the linear solver keeps its own.
+  double tightest_step = 0;
 };
+
+/// Newton's method squares the imbalance, so a linear solve that gains more than that, or than is left to gain, is
+/// wasted.
+double step_tolerance(const NewtonTest& test, double imbalance) {
+  return std::max(test.tightest_step, std::min(roughest_step, std::max(imbalance, 0.01 * test.tolerance / imbalance)));
+}
+
+bool has_own_tolerance(SNES snes, KSP ksp) {
+  const char* prefix = nullptr;
+  PetscBool given = PETSC_FALSE, varies = PETSC_FALSE;
+  call(KSPGetOptionsPrefix(ksp, &prefix));
+  call(PetscOptionsHasName(nullptr, prefix, "-ksp_rtol", &given));
+  call(SNESKSPGetUseEW(snes, &varies));
+  return given || varies;
+}
 
 PetscErrorCode test_newton(SNES snes, PetscInt iteration, PetscReal size, PetscReal step, PetscReal residual,
                            SNESConvergedReason* reason, void* context) {
@@ -99,6 +119,8 @@ PetscErrorCode test_newton(SNES snes, PetscInt iteration, PetscReal size, PetscR
       *reason = SNES_CONVERGED_FNORM_RELATIVE;
     } else if (iteration > 0 && solves && step <= last_newton_step * size) {
       *reason = SNES_CONVERGED_SNORM_RELATIVE;
+    } else if (test.tightest_step > 0) {
+      call(KSPSetTolerances(ksp, step_tolerance(test, imbalance), PETSC_CURRENT, PETSC_CURRENT, PETSC_CURRENT));
     }
   });
 }
@@ -143,7 +165,11 @@ Equilibrium::Result Equilibrium::solve(SNES snes, ::Vec u) {
   balance_->form().prescribe(u);
 
   if (!one_step) call(SNESSetConvergenceTest(snes, petsc::test_newton, &test, nullptr));
+  if (!one_step && !linear && !petsc::has_own_tolerance(snes, ksp))
+    call(KSPGetTolerances(ksp, &test.tightest_step, nullptr, nullptr, nullptr));
   const PetscErrorCode code = SNESSolve(snes, nullptr, u);
+  if (test.tightest_step > 0)
+    call(KSPSetTolerances(ksp, test.tightest_step, PETSC_CURRENT, PETSC_CURRENT, PETSC_CURRENT));
   if (!one_step) call(SNESSetConvergenceTest(snes, SNESConvergedDefault, nullptr, nullptr));
   call(code);
   SNESConvergedReason reason = SNES_CONVERGED_ITERATING;

@@ -7,6 +7,7 @@
 #include "petsc/compat/chebyshev.hpp"
 #include "petsc/compat/private.hpp"
 #include "solvers/preconditioner.hpp"
+#include "solvers/shell_adapter.hpp"
 
 namespace sinter::petsc {
 namespace {
@@ -155,14 +156,6 @@ void configure_schur_solver(KSP ksp) {
   call(KSPGetPC(inner, &pc));
   call(PCSetType(pc, PCJACOBI));
   call(KSPSetFromOptions(inner));
-}
-
-PetscErrorCode read_own_options(PC pc) {
-  PetscFunctionBeginUser;
-  PetscObjectOptionsBegin(object(pc));
-  PetscCall(pc->ops->setfromoptions(pc, PetscOptionsObject));
-  PetscOptionsEnd();
-  PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 }  // namespace

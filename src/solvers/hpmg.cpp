@@ -19,11 +19,11 @@ constexpr PetscInt judging_interval = 20;
 constexpr double tolerable_iterations = 70;
 /// What is left of a solve that makes no progress is taken to be this much.
 constexpr double endless_iterations = 2000;
-/// A factorisation is worth so much more time than the iterations that it saves, since those tend to slow down. After a
-/// breakdown, a shorter step of Newton's method is often the better cure.
-constexpr double seconds_for_a_stall = 3, seconds_for_a_breakdown = 0.2;
+
+using Kind = Cycle::Trouble::Kind;
 
 struct State {
+  Cycle::Settings settings;
   std::optional<Cycle> cycle;
   /// During a solve: the Krylov method's own functions, and the residual when it was last judged.
   PetscErrorCode (*solve)(KSP) = nullptr;
@@ -43,7 +43,7 @@ PetscErrorCode test_progress(KSP ksp, PetscInt iteration, PetscReal residual, KS
     if (iteration == 0) return;
     const double left = gained > 0 ? judging_interval * std::log(residual / ksp->ttol) / gained : endless_iterations;
     const double total = iteration + std::min(left, endless_iterations);
-    state.stalled = total > tolerable_iterations && state.cycle.value().find_remedy(total, seconds_for_a_stall);
+    state.stalled = total > tolerable_iterations && state.cycle.value().find_remedy({Kind::stall, ksp->vec_rhs, total});
     if (state.stalled) *reason = KSP_DIVERGED_ITS;
   });
 }
@@ -59,8 +59,8 @@ PetscErrorCode solve_with_remedies(KSP ksp) {
       call(state.solve(ksp));
       const bool broke_down = ksp->reason == KSP_DIVERGED_INDEFINITE_PC || ksp->reason == KSP_DIVERGED_INDEFINITE_MAT;
       const bool not_finite = ksp->reason == KSP_DIVERGED_NANORINF || ksp->reason == KSP_DIVERGED_PC_FAILED;
-      if (!state.stalled && !(broke_down && cycle.find_remedy(0, seconds_for_a_breakdown)) &&
-          !(not_finite && cycle.blame_coarser_meshes())) {
+      if (!state.stalled && !((broke_down || not_finite) &&
+                              cycle.find_remedy({broke_down ? Kind::breakdown : Kind::not_finite, ksp->vec_rhs}))) {
         ksp->its += earlier;
         return;
       }
@@ -81,11 +81,34 @@ PetscErrorCode before_solve(PC pc, KSP ksp, Vec /*b*/, Vec /*x*/) {
   return PETSC_SUCCESS;
 }
 
+PetscErrorCode set_from_options(PC pc, PetscOptionItems PetscOptionsObject) {  // NOLINT(readability-identifier-naming)
+  constexpr std::array precisions{"double", "single"};
+  PetscInt precision = -1, steps = 0;
+  PetscBool has_steps = PETSC_FALSE;
+  PetscOptionsHeadBegin(PetscOptionsObject, "Sinter's multigrid options");
+  PetscCall(PetscOptionsEList("-pc_hpmg_precision", "Of the cycle; by default single for a large problem", nullptr,
+                              precisions.data(), precisions.size(), precisions[1], &precision, nullptr));
+  PetscCall(PetscOptionsInt("-pc_hpmg_steps", "Of smoothing; by default 3, and more on stretched cells", nullptr, steps,
+                            &steps, &has_steps));
+  PetscOptionsHeadEnd();
+  return guard([&] {
+    constexpr int most_steps = 100;
+    Cycle::Settings& settings = state_of(pc).settings;
+    check(!has_steps || (steps >= 1 && steps <= most_steps), "-pc_hpmg_steps is {}; it must be from 1 to {}", steps,
+          most_steps);
+    if (has_steps) settings.steps = steps;
+    if (precision >= 0) settings.precision = static_cast<Precision>(precision);
+  });
+}
+
 PetscErrorCode set_up(PC pc) {
   return guard([&] {
     std::optional<Cycle>& cycle = state_of(pc).cycle;
     Mat fine = jacobian_for(pc);
-    if (!cycle || !cycle->fits(fine)) cycle.emplace(fine);
+    if (!cycle || !cycle->fits(fine)) {
+      call(read_own_options(pc));
+      cycle.emplace(fine, state_of(pc).settings);
+    }
     pc->failedreason = cycle->refresh();
   });
 }
@@ -100,6 +123,7 @@ PetscErrorCode view(PC pc, PetscViewer viewer) {
     const std::optional<Cycle>& cycle = state_of(pc).cycle;
     PetscBool text = PETSC_FALSE;
     call(PetscObjectTypeCompare(object(viewer), PETSCVIEWERASCII, &text));
+    if (cycle) call(PetscViewerStringSPrintf(viewer, "%s", cycle->describe().c_str()));
     std::istringstream lines(text && cycle ? cycle->describe() : "");
     for (std::string line; std::getline(lines, line);) call(PetscViewerASCIIPrintf(viewer, "%s\n", line.c_str()));
   });
@@ -119,6 +143,7 @@ PetscErrorCode create(PC pc) {
   return guard([&] {
     pc->data = new State;
     pc->ops->setup = set_up;
+    pc->ops->setfromoptions = set_from_options;
     pc->ops->presolve = before_solve;
     pc->ops->apply = apply<false>;
     pc->ops->applytranspose = apply<true>;

@@ -4,7 +4,6 @@
 #include <ranges>
 
 #include "petsc/compat/factorization.hpp"
-#include "solvers/transfer.hpp"
 #include "space/modes.hpp"
 
 namespace sinter::petsc {
@@ -99,14 +98,14 @@ Levels::Levels(Mat fine, std::vector<PetscInt> degrees, bool ancestors, std::int
 bool Levels::add_below(const std::shared_ptr<Jacobian>& jacobian, std::shared_ptr<CoarserForm> form) {
   if (jacobian->space()->dofs() == 0) return false;
   Level& above = levels_.back();
-  above.prolongation = Transfer::create_matrix(std::make_shared<Transfer>(jacobian->space(), above.jacobian->space()));
+  above.transfer = std::make_shared<Transfer>(jacobian->space(), above.jacobian->space());
   levels_.push_back({jacobian.get(), Shell::create_matrix(jacobian), {}, std::move(form)});
   return true;
 }
 
 void Levels::start_at(std::size_t level, MatType type) {
   levels_.erase(levels_.begin(), levels_.begin() + static_cast<std::ptrdiff_t>(level));
-  levels_[0].prolongation = {};
+  levels_[0].transfer = nullptr;
   sparse_ = levels_[0].jacobian->create_sparse(type);
   passed_ = {};
 }

@@ -8,6 +8,7 @@
 
 #include "form/coarser_form.hpp"
 #include "form/jacobian.hpp"
+#include "solvers/transfer.hpp"
 
 namespace sinter::petsc {
 
@@ -25,7 +26,7 @@ class Levels {
     /// The Jacobian's shell, which owns it.
     Handle<Mat> shell;
     /// From the level below; null on the lowest.
-    Handle<Mat> prolongation;
+    std::shared_ptr<Transfer> transfer;
     /// Null on the finest mesh.
     std::shared_ptr<CoarserForm> form;
 
@@ -49,6 +50,11 @@ class Levels {
   }
   /// A level's shell; but the lowest level is assembled, by `refresh`.
   [[nodiscard]] Mat matrix(std::size_t level) const { return level == 0 ? sparse_ : levels_[level].shell; }
+  /// To a level from the one below. In single precision its vectors are packed floats, but for the lowest level's. It
+  /// takes the place of that level's last one.
+  [[nodiscard]] Handle<Mat> prolongation(std::size_t level, Precision precision = Precision::full) const {
+    return Transfer::create_matrix(levels_[level].transfer, {level > 1 ? precision : Precision::full, precision});
+  }
 
   /// Drops the levels under one, which will be assembled in a matrix of some type, or else in the DM's.
   void start_at(std::size_t level, MatType type = nullptr);

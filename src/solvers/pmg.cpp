@@ -112,14 +112,6 @@ PetscErrorCode set_from_options(PC pc, PetscOptionItems PetscOptionsObject) {  /
   return state.levels ? state.inherited.setfromoptions(pc, PetscOptionsObject) : PETSC_SUCCESS;
 }
 
-PetscErrorCode read_options(PC pc) {
-  PetscFunctionBeginUser;
-  PetscObjectOptionsBegin(object(pc));
-  PetscCall(set_from_options(pc, PetscOptionsObject));
-  PetscOptionsEnd();
-  PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 PetscErrorCode reset(PC pc) {
   State& state = state_of(pc);
   state.levels.reset();
@@ -130,7 +122,7 @@ void build_levels(PC pc, Mat fine) {
   State& state = state_of(pc);
   call(reset(pc));
   pc->setupcalled = PETSC_FALSE;
-  call(read_options(pc));
+  call(read_own_options(pc));
   const Discretization& space = *Jacobian::of_square(fine)->space();
   Levels levels(fine, state.degrees.empty() ? lower_degrees(space.options.degree) : state.degrees);
   const auto count = static_cast<PetscInt>(levels.size());
@@ -148,9 +140,9 @@ void build_levels(PC pc, Mat fine) {
     for (PetscInt i = 1; i < count; i++)
       configure_smoother(solvers[i]->smoothd, levels[i].space().options.degree, known && symmetric);
   }
-  for (PetscInt i = 1; i < count; i++) call(PCMGSetInterpolation(pc, i, levels[i].prolongation));
+  for (PetscInt i = 1; i < count; i++) call(PCMGSetInterpolation(pc, i, levels.prolongation(i)));
   state.levels = std::move(levels);
-  call(read_options(pc));
+  call(read_own_options(pc));
 }
 
 /// Calls `visit(ksp, level)` for the coarse solver and each smoother, down and up.

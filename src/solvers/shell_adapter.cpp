@@ -145,6 +145,14 @@ void adapt_to_shells(PC pc) {
   pc->ops->setup = set_up;
 }
 
+PetscErrorCode read_own_options(PC pc) {
+  PetscFunctionBeginUser;
+  PetscObjectOptionsBegin(object(pc));
+  PetscCall(pc->ops->setfromoptions(pc, PetscOptionsObject));
+  PetscOptionsEnd();
+  PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 bool needs_field_split(const char* type, Mat matrix) {
   const Jacobian* jacobian = Jacobian::of_square(matrix);
   if (jacobian == nullptr || jacobian->rows.unknowns->size() == 1) return false;

@@ -15,4 +15,7 @@ void adapt_to_shells(PC pc);
 /// Whether a type of preconditioner is replaced by a field split for that matrix. Not collective.
 bool needs_field_split(const char* type, Mat matrix);
 
+/// Reads the options of a preconditioner's type, which it may have got after PCSetFromOptions, and leaves that type.
+PetscErrorCode read_own_options(PC pc);
+
 }  // namespace sinter::petsc

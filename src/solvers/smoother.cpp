@@ -1,146 +1,207 @@
 #include "solvers/smoother.hpp"
 
-#include <petscksp.h>
-
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "matrix/shell.hpp"
 #include "operator/algebra.hpp"
-#include "petsc/access.hpp"
 
 namespace sinter::petsc {
 namespace {
 
-constexpr PetscInt estimator_steps = 10;
+using enum Access::Mode;
+
+constexpr int estimator_steps = 10;
 /// So few steps find a little less than the top of the spectrum.
 constexpr double safety = 1.1;
+/// While the scale changes by less than this, the top changes by less than that margin.
+constexpr double tolerable_drift = 0.05;
+/// A product in single precision may be off by this share.
+constexpr double tolerable_error = 1e-3;
 
 /// A Vec as a Vector, while this lives.
 struct Lent {
-  Lent(const Context& context, Vec source, Access::Mode mode, Failure& failure)
-      : vector(context, size_of(source)), access(vector, source, mode, failure) {}
-
-  static PetscInt size_of(Vec source) {
-    PetscInt size = 0;
-    call(VecGetLocalSize(source, &size));
-    return size;
-  }
+  Lent(const Context& context, PetscInt size, Precision precision, Vec source, Access::Mode mode, Failure& failure)
+      : vector(context, size, precision), access(vector, source, mode, failure) {}
 
   Vector vector;
   Access access;
 };
 
-/// S A S, for a diagonal S.
-struct Scaled {
-  Mat matrix;
-  Vec scale, work;
+double largest_magnitude(Vec vector) {
+  double norm = 0;
+  call(VecNorm(vector, NORM_INFINITY, &norm));
+  return norm;
+}
 
-  static PetscErrorCode mult(Mat self, Vec x, Vec y) {
-    return guard([&] {
-      Scaled* scaled = nullptr;
-      call(MatShellGetContext(self, static_cast<void*>(&scaled)));
-      call(VecPointwiseMult(scaled->work, scaled->scale, x));
-      call(MatMult(scaled->matrix, scaled->work, y));
-      call(VecPointwiseMult(y, scaled->scale, y));
-    });
+/// Of a symmetric tridiagonal matrix with no negative entry, by bisection. `squares[k]` is that of the entry before the
+/// diagonal in row k.
+double largest_eigenvalue_of(const std::vector<double>& diagonal, const std::vector<double>& squares) {
+  double low = 0, high = std::ranges::max(diagonal) + 2 * std::sqrt(std::ranges::max(squares));
+  for (int i = 0; i < 20; i++) {
+    const double middle = (low + high) / 2;
+    // All pivots are positive only above the spectrum.
+    double pivot = 1;
+    for (std::size_t k = 0; k < diagonal.size() && pivot > 0; k++) pivot = middle - diagonal[k] - squares[k] / pivot;
+    (pivot > 0 ? high : low) = middle;
   }
-};
+  return high;
+}
 
 }  // namespace
 
-Smoother::Smoother(const Context& context, Mat matrix, bool symmetric, int steps, double lower_share)
-    : context_(context), matrix_(share(matrix)), steps_(steps), lower_share_(lower_share) {
-  call(MatCreateVecs(matrix, scale_.out(), product_.out()));
-  call(VecDuplicate(scale_, spare_.out()));
-  call(MatGetDiagonal(matrix, scale_));
-  call(VecSqrtAbs(scale_));
-  call(VecReciprocal(scale_));
-  largest_ = estimate_top(symmetric);
+Smoother::Smoother(const Context& context, Mat matrix, Precision precision, int steps, double lower_share)
+    : context_(context), matrix_(share(matrix)), precision_(precision), steps_(steps), lower_share_(lower_share) {
+  call(MatGetLocalSize(matrix, &size_, nullptr));
+  for (Handle<Vec>* vector : {&scale_, &spare_, &product_}) *vector = create_vector();
 }
 
-/// With a unit diagonal, noise has a like share of each eigenvector in soft parts and in stiff ones, in any units.
-double Smoother::estimate_top(bool symmetric) {
-  MPI_Comm comm = comm_of(matrix_);
-  PetscInt first = 0, end = 0;
+Handle<Vec> Smoother::create_vector() const {
+  Handle<Vec> vector;
   VecType type = nullptr;
-  call(VecGetOwnershipRange(scale_, &first, &end));
-  call(VecGetType(scale_, &type));
+  call(MatGetVecType(matrix_, &type));
+  call(VecCreate(comm_of(matrix_), vector.out()));
+  call(VecSetSizes(vector, packed_size(size_, precision_), PETSC_DETERMINE));
+  call(VecSetType(vector, type));
+  return vector;
+}
+
+void Smoother::convert(Vec from, Precision of_from, Vec to, Precision of_to, double factor) const {
   Failure failure;
-  Lent noise(context_, spare_, Access::Mode::overwrite, failure);
-  failure.attempt([&] { algebra::noise(noise.vector, first); });
-  noise.access.close(failure);
-  failure.raise(comm);
+  Lent source(context_, size_, of_from, from, read, failure), target(context_, size_, of_to, to, overwrite, failure);
+  failure.attempt([&] { algebra::convert(target.vector, source.vector, {.factor = factor}); });
+  target.access.close(failure);
+  failure.poison(context_, to);
+}
 
-  Scaled scaled{matrix_, scale_, product_};
-  Handle<Mat> unit;
-  call(MatCreateShell(comm, end - first, end - first, PETSC_DETERMINE, PETSC_DETERMINE, &scaled, unit.out()));
-  call(MatShellSetVecType(unit, type));
-  set_operation(unit, MATOP_MULT, Scaled::mult);
-  Handle<KSP> estimator;
-  Handle<Vec> solution;
-  PC none = nullptr;
-  call(VecDuplicate(spare_, solution.out()));
-  call(KSPCreate(comm, estimator.out()));
-  call(KSPSetType(estimator, symmetric ? KSPCG : KSPGMRES));
-  call(KSPGetPC(estimator, &none));
-  call(PCSetType(none, PCNONE));
-  call(KSPSetOperators(estimator, unit, unit));
-  call(KSPSetTolerances(estimator, 1e-8, 0, PETSC_UNLIMITED, estimator_steps));
-  call(KSPSetComputeEigenvalues(estimator, PETSC_TRUE));
-  call(KSPSolve(estimator, spare_, solution));
+void Smoother::multiply(Vec x, bool transpose) {
+  if (precision_ == Precision::full) return call((transpose ? MatMultTranspose : MatMult)(matrix_, x, product_));
+  Shell::of(matrix_)->run_in(precision_, transpose ? Action::transpose : Action::apply, x, product_);
+}
 
-  KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
-  call(KSPGetConvergedReason(estimator, &reason));
-  if (reason == KSP_DIVERGED_NANORINF) return NAN;
-  // CG stops early at a matrix that is not definite.
-  if (symmetric && reason < 0 && reason != KSP_DIVERGED_ITS) return estimate_top(false);
-  std::array<double, estimator_steps + 2> real{}, imaginary{};
-  PetscInt count = 0;
-  call(KSPComputeEigenvalues(estimator, real.size(), real.data(), imaginary.data(), &count));
+void Smoother::relax(Vec y, Vec x, Vec load, algebra::Relaxation with) {
+  Failure failure;
+  Lent result(context_, size_, precision_, y, with.a != 0 ? update : overwrite, failure);
+  std::array<std::optional<Lent>, 4> inputs;
+  auto* next = inputs.data();
+  const auto lend = [&](Vec source) {
+    return source == nullptr ? nullptr : &(next++)->emplace(context_, size_, precision_, source, read, failure).vector;
+  };
+  with.x = lend(x);
+  with.load = lend(load);
+  with.product = x != nullptr ? lend(product_) : nullptr;
+  with.scale = y != product_ ? lend(scale_) : nullptr;
+  failure.attempt([&] { algebra::relax(result.vector, with); });
+  result.access.close(failure);
+  failure.poison(context_, y);
+}
+
+Handle<Vec> Smoother::noise() const {
+  Handle<Vec> vector;
+  PetscInt first = 0;
+  call(MatCreateVecs(matrix_, vector.out(), nullptr));
+  call(VecGetOwnershipRange(vector, &first, nullptr));
+  Failure failure;
+  Lent lent(context_, size_, Precision::full, vector, overwrite, failure);
+  failure.attempt([&] { algebra::noise(lent.vector, first); });
+  lent.access.close(failure);
+  failure.raise(comm_of(matrix_));
+  return vector;
+}
+
+bool Smoother::refresh(bool may_keep) {
+  Handle<Vec> scale;
+  call(MatCreateVecs(matrix_, scale.out(), nullptr));
+  call(MatGetDiagonal(matrix_, scale));
+  call(VecSqrtAbs(scale));
+  const double stiffest = largest_magnitude(scale);
+  if (may_keep && drift_ <= tolerable_drift) {
+    Handle<Vec> change;
+    call(VecDuplicate(scale, change.out()));
+    unpack(scale_, change);
+    call(VecPointwiseMult(change, change, scale));
+    call(VecShift(change, -1));
+    drift_ += largest_magnitude(change);
+  }
+  call(VecReciprocal(scale));
+  safest_load_ = std::sqrt(stiffest / largest_magnitude(scale));
+  pack(scale, scale_);
+  if (may_keep && drift_ <= tolerable_drift) return true;
+  // With a unit diagonal, noise has a like share of each eigenvector in soft parts and in stiff ones, in any units.
+  call(VecPointwiseMult(scale, scale, noise()));
+  largest_ = estimate_top(scale);
+  drift_ = std::isfinite(largest_) ? 0 : largest_;
+  return false;
+}
+
+/// Lanczos' method, in the inner product of the diagonal. It measures both entries beside the diagonal, and so also
+/// gives the size of a spectrum that is not real.
+double Smoother::estimate_top(Vec start) {
+  const Handle<Vec> other = create_vector();
+  Vec current = spare_, older = other;
+  pack(start, current);
+  pack(start, older);
+  std::vector<double> diagonal, squares;
+  for (double last_square = 0; std::ssize(diagonal) < estimator_steps; std::swap(current, older)) {
+    multiply(current);
+    std::array<double, 3> sums{};
+    Failure failure;
+    {
+      const auto lend = [&](Vec source) { return Lent(context_, size_, precision_, source, read, failure); };
+      Lent x = lend(current), y = lend(older), product = lend(product_), scale = lend(scale_);
+      failure.attempt([&] { sums = algebra::moments(x.vector, y.vector, product.vector, scale.vector); });
+    }
+    failure.raise(comm_of(matrix_));
+    MPI_Allreduce(MPI_IN_PLACE, sums.data(), sums.size(), MPI_DOUBLE, MPI_SUM, comm_of(matrix_));
+    const auto [square, own, across] = sums;
+    if (!std::isfinite(square + own + across)) return NAN;
+    // A small matrix leaves nothing but rounding after a few steps.
+    if (square < (diagonal.empty() ? 1e-300 : 1e-10)) break;
+    diagonal.push_back(std::abs(own) / square);
+    squares.push_back(last_square > 0 ? std::abs(across) / std::sqrt(last_square) : 0);
+    const double norm = std::sqrt(square), back = last_square > 0 ? across / last_square : 0;
+    relax(older, current, product_, {.a = -back / norm, .b = -own / square / norm, .d = 1 / norm});
+    last_square = square;
+  }
   // The mean of the eigenvalues is 1.
-  double largest = 1;
-  for (PetscInt i = 0; i < count; i++) largest = std::max(largest, std::hypot(real[i], imaginary[i]));
-  return largest;
+  return diagonal.empty() ? 1 : std::max(1.0, largest_eigenvalue_of(diagonal, squares));
+}
+
+bool Smoother::is_faithful() {
+  // The probe is what Jacobi's method makes of a load of noise, so the product is of one size in all rows.
+  const Handle<Vec> probe = noise(), exact = noise();
+  pack(probe, product_, safest_load_);
+  relax(spare_, nullptr, product_, {.c = 1});
+  unpack(spare_, probe);
+  call(MatMult(matrix_, probe, exact));
+  multiply(spare_);
+  unpack(product_, probe);
+  call(VecAXPY(probe, -1, exact));
+  // A norm of the largest entry may pass over a NaN.
+  double total = 0;
+  call(VecNorm(probe, NORM_1, &total));
+  return std::isfinite(total) && largest_magnitude(probe) < tolerable_error * largest_magnitude(exact);
 }
 
 void Smoother::sweep(Vec b, Vec current, Vec other, bool from_zero, bool transpose) {
-  using enum Access::Mode;
   const double centre = (safety + lower_share_) / 2 * largest_, radius = (safety - lower_share_) / 2 * largest_;
   double ratio = radius / centre;
-  for (int k = 0; k < steps_; k++) {
+  for (int k = 0; k < steps_; k++, std::swap(current, other)) {
     const double last_ratio = ratio;
     if (k > 0) ratio = 1 / (2 * centre / radius - ratio);
+    const double momentum = k == 0 ? 0 : ratio * last_ratio, step = k == 0 ? 1 / centre : 2 * ratio / radius;
     const bool is_zero = from_zero && k == 0, has_older = k > (from_zero ? 1 : 0);
-    if (!is_zero) call((transpose ? MatMultTranspose : MatMult)(matrix_, current, product_));
-
-    Failure failure;
-    Lent next(context_, other, has_older ? update : overwrite, failure);
-    Lent load(context_, b, read, failure), scale(context_, scale_, read, failure);
-    std::optional<Lent> x, product;
-    if (!is_zero) {
-      x.emplace(context_, current, read, failure);
-      product.emplace(context_, product_, read, failure);
-    }
-    failure.attempt([&] {
-      algebra::relax(next.vector, {.x = x ? &x->vector : nullptr,
-                                   .product = product ? &product->vector : nullptr,
-                                   .b = load.vector,
-                                   .scale = scale.vector,
-                                   .momentum = k == 0 ? 0 : ratio * last_ratio,
-                                   .step = k == 0 ? 1 / centre : 2 * ratio / radius,
-                                   .has_older = has_older});
-    });
-    next.access.close(failure);
-    failure.poison(context_, other);
-    std::swap(current, other);
+    if (!is_zero) multiply(current, transpose);
+    relax(other, is_zero ? nullptr : current, b,
+          {.a = has_older ? -momentum : 0, .b = 1 + momentum, .c = step, .d = -step});
   }
 }
 
 Vec Smoother::before(Vec b, Vec x, bool transpose) {
   sweep(b, x, spare_, true, transpose);
-  call((transpose ? MatMultTranspose : MatMult)(matrix_, iterate(x), product_));
-  call(VecAYPX(product_, -1, b));
+  multiply(iterate(x), transpose);
+  relax(product_, nullptr, b, {.a = -1, .c = 1});
   return product_;
 }
 

@@ -6,7 +6,7 @@
 
 #include "matrix/shell.hpp"
 #include "mesh/refine.hpp"
-#include "operator/algebra.hpp"
+#include "operator/smoothing.hpp"
 #include "space/unknowns.hpp"
 
 namespace sinter::petsc {
@@ -27,7 +27,7 @@ std::shared_ptr<const spec::Restriction> nodes_within(const Discretization& from
   spec::Restriction all{.nodes = CellNodes(from.mesh->blocks[block].shape, 2).count(),
                         .components = to.options.components,
                         .offsets = vertices_in_parents(*to.mesh, block)};
-  for (std::int32_t& vertex : all.offsets) vertex = to.numbering.offsets[vertex];
+  for (std::int32_t& vertex : all.offsets) vertex = vertex < 0 ? -1 : to.numbering.offsets[vertex];
   return std::make_shared<const spec::Restriction>(std::move(all));
 }
 
@@ -40,7 +40,7 @@ std::shared_ptr<const spec::Restriction> first_touches(const spec::Restriction& 
   for (const Side side : batch.sides) {
     const std::int64_t start = std::int64_t{side.cell - block.first} * all.nodes;
     for (const std::int32_t offset : std::span(all.offsets).subspan(start, all.nodes)) {
-      const bool first = offset < own.size && !taken[offset];
+      const bool first = offset >= 0 && offset < own.size && !taken[offset];
       if (first) taken[offset] = true;
       own.offsets.push_back(first ? offset : -1);
     }
@@ -114,24 +114,36 @@ Transfer::Transfer(const std::shared_ptr<Discretization>& from, const std::share
     }
     halo_in_.zero();
   });
-  prepare(forward_);
   const auto if_owned = [&](std::int32_t offset) { return offset < to->numbering.owned_end ? offset : -1; };
   rotation_ = to->frames.rotation(to->context, y_.size(), if_owned, true);
 }
 
-void Transfer::prepare(const Operators& operators) const {
+void Transfer::prepare(Operators& operators, Precisions vectors) const {
+  if (operators.prepared && operators.prepared->index() == vectors.index()) return;
   one_a_node_first(from_->layout().comm, [&] {
-    operators.inner.prepare(Action::apply);
-    operators.outer.prepare(Action::apply);
+    operators.inner.prepare(Action::apply, vectors);
+    operators.outer.prepare(Action::apply, vectors);
   });
+  operators.prepared = vectors;
 }
 
-Handle<Mat> Transfer::create_matrix(const std::shared_ptr<Transfer>& transfer) {
-  transfer->prepare(transfer->backward_);
+void Transfer::set_precisions(Precisions vectors) {
+  for (Vector* coarse : {&x_, &halo_in_, &halo_out_}) *coarse = Vector(from_->context, coarse->size(), vectors.in);
+  y_ = Vector(from_->context, y_.size(), vectors.out);
+  agree(from_->layout().comm, [&] { halo_in_.zero(); });
+}
+
+Vector& Transfer::fine_side(Vector& local) { return to_->adopted ? local : rotation_ ? cartesian_ : y_; }
+
+Handle<Mat> Transfer::create_matrix(const std::shared_ptr<Transfer>& transfer, Precisions vectors) {
+  transfer->set_precisions(vectors);
+  const Precision fine = transfer->fine_side(transfer->cartesian_).precision();
+  transfer->prepare(transfer->forward_, {vectors.in, fine});
+  transfer->prepare(transfer->backward_, {fine, vectors.in});
   const VectorLayout &rows = transfer->to_->layout(), &columns = transfer->from_->layout();
   Handle<Mat> matrix;
-  call(MatCreateShell(rows.comm, rows.size, columns.size, PETSC_DETERMINE, PETSC_DETERMINE, transfer.get(),
-                      matrix.out()));
+  call(MatCreateShell(rows.comm, packed_size(rows.size, vectors.out), packed_size(columns.size, vectors.in),
+                      PETSC_DETERMINE, PETSC_DETERMINE, transfer.get(), matrix.out()));
   call(MatShellSetVecType(matrix, rows.vector_type.c_str()));
   // Else PETSc would do MatMultAdd through a vector of its own.
   call(MatShellSetManageScalingShifts(matrix));
@@ -143,10 +155,11 @@ Handle<Mat> Transfer::create_matrix(const std::shared_ptr<Transfer>& transfer) {
 }
 
 void Transfer::interpolate(Vec x, Vec y, Access::Mode mode) {
+  Vector& owned = fine_side(to_->local_out);
+  prepare(forward_, {x_.precision(), owned.precision()});
   const Event event(Event::Kind::transfer);
   Failure failure;
   Access in(x_, x, Access::Mode::read, failure), out(y_, y, mode, failure);
-  Vector& owned = to_->adopted ? to_->local_out : rotation_ ? cartesian_ : y_;
   from_->layout().fill_halo(in.place(), x_, halo_in_, failure, [&] {
     if (mode == Access::Mode::overwrite) y_.zero();
     if (&owned != &y_) owned.zero();
@@ -156,7 +169,7 @@ void Transfer::interpolate(Vec x, Vec y, Access::Mode mode) {
     forward_.outer.run(Action::apply, &halo_in_, &owned);
     if (!rotation_) return;
     rotation_->apply_transpose(owned);
-    algebra::axpby(y_, 1, owned, 1);
+    algebra::convert(y_, owned, {.adds = true});
   });
   if (to_->adopted) to_->global_to_local().push(out.place(), owned, y_, MPI_SUM, failure);
   out.close(failure);
@@ -169,14 +182,14 @@ void Transfer::transpose(Vec y, Vec x) {
   const Event event(Event::Kind::transfer);
   Failure failure;
   Access in(y_, y, Access::Mode::read, failure), out(x_, x, Access::Mode::overwrite, failure);
-  Vector& owned = to_->adopted ? to_->local_in : rotation_ ? cartesian_ : y_;
+  Vector& owned = fine_side(to_->local_in);
   if (to_->adopted) {
     failure.attempt([&] { owned.zero(); });
     to_->global_to_local().pull(in.place(), y_, owned, MPI_REPLACE, failure);
   }
   failure.attempt([&] {
     if (rotation_ && y_.size() > 0) {
-      owned.copy_from(Memory::device, y_.read(Memory::device));
+      algebra::convert(owned, y_);
       rotation_->apply(owned);
     }
     x_.zero();

@@ -23,8 +23,8 @@ class GpuCompilation : public ::testing::TestWithParam<std::string> {
   }
 
   /// Returns how much the kernels spill to memory, in the compiler's units.
-  int compile(const spec::Operator& op, spec::Action action, bool deterministic = false) {
-    const codegen::Plan plan = codegen::plan(op, action, {limits_, deterministic});
+  int compile(const spec::Operator& op, spec::Action action, bool deterministic = false, Precisions vectors = {}) {
+    const codegen::Plan plan = codegen::plan(op, action, {limits_, deterministic, false, vectors});
     EXPECT_EQ(plan.obstacle, "");
     EXPECT_FALSE(plan.kernels.empty());
     int spilled = 0;

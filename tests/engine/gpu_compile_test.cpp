@@ -65,6 +65,11 @@ TEST_P(GpuCompilation, EveryKindOfKernelCompiles) {
     compile(problem.spec, apply);
     compile(problem.spec, is_tensor(box.shape) ? coo : diagonal);
   }
+  EXPECT_EQ(compile(on_box({}, varying, 4, 1, 5).spec, apply, false, {Precision::single, Precision::single}), 0);
+  for (const std::string job : {"Relaxation<float>", "Moments<double>", "Conversion"}) {
+    compile({"#include <sinter/kernel/smoothing.hpp>\nusing Job = sinter::kernel::" + job +
+             ";\n#include <sinter/kernel/gpu/job_kernel.hpp>\n"});
+  }
   for (const std::string name : {"entrywise_kernel", "ordered_sum"})
     compile({"#include <sinter/kernel/gpu/" + name + ".hpp>\n"});
 }

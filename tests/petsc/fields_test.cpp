@@ -279,7 +279,7 @@ Form stokes(DM dm, int dim, std::vector<Dirichlet> walls, const sinter::Physics&
           physics};
 }
 
-/// deal.II's step-104 has errors of 6.0e-3 and 1.2e-2 on 8^3 cells, and 7.6e-4 and 1.2e-3 on 16^3.
+/// deal.II's step-104 has errors of 6.0e-3 and 1.2e-2 on 8^3 cells; the others below are its too.
 void expect_errors_of_peer(int cells, double of_velocity, double of_pressure) {
   // With s = sin^2(pi x), the stream function is s(x) s(y) s(z). These are the derivatives of s.
   const auto s = [](int order, char x) {
@@ -311,6 +311,8 @@ void expect_errors_of_peer(int cells, double of_velocity, double of_pressure) {
 TEST(Stokes, HasThePeersErrors) { expect_errors_of_peer(8, 6.0e-3, 1.2e-2); }
 
 TEST(LongStokes, HasThePeersErrorsOnAFinerMesh) { expect_errors_of_peer(16, 7.6e-4, 1.2e-3); }
+
+TEST(LargeStokes, HasThePeersErrorsWithMillionsOfUnknowns) { expect_errors_of_peer(64, 1.2e-5, 5.6e-5); }
 
 /// The values are from an independent solver.
 TEST(Stokes, CavityWithASmoothLid) {

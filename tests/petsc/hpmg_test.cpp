@@ -10,7 +10,9 @@
 namespace test {
 namespace {
 
+using sinter::Precision;
 using sinter::petsc::Levels;
+using sinter::petsc::Smoother;
 
 Handle<Vec> random_column(Mat matrix) {
   Handle<Vec> x;
@@ -26,17 +28,21 @@ Handle<Vec> restricted(Mat prolongation, Vec y) {
 }
 
 /// Where each level's rule is exact, its matrix is P^T A P.
-void expect_galerkin(const Form& form, std::size_t count) {
-  Levels levels(form.jacobian(), {1}, true);
+void expect_galerkin(Levels& levels) {
   levels.refresh();
-  ASSERT_EQ(levels.size(), count);
-  for (std::size_t i = 1; i < count; i++) {
-    Mat up = levels[i].prolongation;
+  for (std::size_t i = 1; i < levels.size(); i++) {
+    const Handle<Mat> up = levels.prolongation(i);
     // This has zeros at the prescribed entries.
     const Handle<Vec> x = restricted(up, random_column(levels.matrix(i)));
     EXPECT_LT(distance(restricted(up, times(levels.matrix(i), times(up, x))), times(levels.matrix(i - 1), x)), 1e-12)
         << i;
   }
+}
+
+void expect_galerkin(const Form& form, std::size_t count) {
+  Levels levels(form.jacobian(), {1}, true);
+  EXPECT_EQ(levels.size(), count);
+  expect_galerkin(levels);
 }
 
 sinter::Mesh box(const std::string& options) {
@@ -65,6 +71,14 @@ struct Solver {
     return count;
   }
 
+  [[nodiscard]] std::string view() const {
+    std::string text(4096, '\0');
+    Handle<PetscViewer> viewer;
+    call(PetscViewerStringOpen(PETSC_COMM_WORLD, text.data(), text.size(), viewer.out()));
+    call(PCView(pc, viewer));
+    return text;
+  }
+
   Form form;
   Handle<KSP> ksp;
   PC pc = nullptr;
@@ -85,13 +99,42 @@ TEST(Hpmg, AncestorsHaveGalerkinLevelsOnEveryShape) {
   expect_galerkin(Form(solid, {Hooke{}, {1.0, 0.0}}), 3);
 }
 
+// The first coarser box has the functions that the finer one gives it, whether or not all its cells are cut.
+TEST(Hpmg, BoxesOfAnyCountsHaveAncestors) {
+  for (const char* options : {"-dm_plex_dim 1 -dm_plex_box_faces 601", "-dm_plex_box_faces 15,13,12",
+                              "-dm_plex_dim 2 -dm_plex_box_faces 35,36 -dm_plex_box_bd periodic,none",
+                              "-dm_plex_dim 2 -dm_plex_box_faces 25,25 -dm_plex_box_upper 1,0.1",
+                              "-dm_plex_box_faces 14,14,14 -dm_plex_simplex"}) {
+    SCOPED_TRACE(options);
+    const Form form(Space(plain(), box(options), {.dirichlet = {"1"}}), diffusion(1.0, 1.0));
+    Levels levels(form.jacobian(), {}, true);
+    ASSERT_GT(levels.size(), 1);
+    levels.start_at(levels.size() - 2);
+    expect_galerkin(levels);
+  }
+  const Space fine(plain(), box("-dm_plex_box_faces 13,14,15 -dm_plex_simplex"), {});
+  const Levels levels(Form(fine, diffusion(1.0, 1.0)).jacobian(), {}, true);
+  const std::vector linear{Formula("1 + 2*x - 3*y + 4*z")};
+  const Handle<Vec> coarse = values(Space(levels[levels.size() - 2].jacobian->space()), linear);
+  EXPECT_LT(distance(times(levels.prolongation(levels.size() - 1), coarse), values(fine, linear)), 1e-14);
+}
+
+TEST(Hpmg, AnOddBoxTakesNoMoreIterationsThanAnEvenOne) {
+  const auto iterations = [](int n) {
+    const sinter::Mesh cells = box(fmt::format("-dm_plex_dim 2 -dm_plex_box_faces {0},{0}", n));
+    return Solver(Form(Space(fused(), cells, {.components = 2, .dirichlet = {"4"}}), {Hooke{}, {1.0, 0.0}}))
+        .iterations();
+  };
+  EXPECT_LE(iterations(129), iterations(128) + 1);
+}
+
 // A pyramid's functions are not among those of its children, but linear ones are.
 TEST(Hpmg, ProlongsLinearFunctionsOnAMixedMesh) {
   const Space fine(plain(), shaped_mesh(cube_cells(2, Cut::mixed), {.refinements = 1}), {});
   const Levels levels(Form(fine, diffusion(1.0, 1.0)).jacobian(), {}, true);
   const std::vector linear{Formula("1 + 2*x - 3*y + 4*z")};
   const Handle<Vec> coarse = values(Space(levels[0].jacobian->space()), linear);
-  EXPECT_LT(distance(times(levels[1].prolongation, coarse), values(fine, linear)), 1e-14);
+  EXPECT_LT(distance(times(levels.prolongation(1), coarse), values(fine, linear)), 1e-14);
 }
 
 TEST(Hpmg, AncestorsFollowTheStateAndTheParameters) {
@@ -120,9 +163,21 @@ TEST(Hpmg, FindsTheTopOfTheSpectrumAtAnyContrast) {
   const Space space(plain(), box("-dm_plex_dim 1 -dm_plex_box_faces 300"), {.dirichlet = {"boundary"}});
   for (const char* k : {"1", "1e-30", "1 + 1e20*(x > 0.9)"}) {
     const Form form(space, diffusion(Formula(k)));
-    for (const bool symmetric : {true, false})
-      EXPECT_NEAR(sinter::petsc::Smoother(plain(), form.jacobian(), symmetric, 3, 0.1).largest_eigenvalue(), 1.98,
-                  0.03);
+    for (const Precision precision : {Precision::full, Precision::single}) {
+      Smoother smoother(plain(), form.jacobian(), precision, 3, 0.1);
+      smoother.refresh(true);
+      EXPECT_NEAR(smoother.largest_eigenvalue(), 1.98, 0.03) << k;
+    }
+  }
+}
+
+TEST(Hpmg, KeepsItsBoundWhileTheDiagonalChangesLittle) {
+  Form form(Space(plain(), box("-dm_plex_dim 1 -dm_plex_box_faces 30"), {}), diffusion(1.0));
+  Smoother smoother(plain(), form.jacobian(), Precision::full, 3, 0.1);
+  for (const auto& [k, kept] :
+       {std::pair("1", false), {"1.04", true}, {"1.08", true}, {"1.12", false}, {"1.12 + (x > 0.9)", false}}) {
+    form.set(0, diffusion(Formula(k)));
+    EXPECT_EQ(smoother.refresh(true), kept) << k;
   }
 }
 
@@ -137,9 +192,9 @@ TEST(Hpmg, IterationsDoNotGrowWithRefinement) {
   EXPECT_LE(4 * counts[1], 5 * counts[0]);
 }
 
-// An odd box has no ancestors, and this one is too large to factor.
+// This mesh has no ancestors, and is too large to factor.
 TEST(Hpmg, AlgebraicLevelsFollowNewValuesAtAnyContrast) {
-  Form form(Space(fused(), box("-dm_plex_box_faces 17,17,17"), {.degree = 2, .dirichlet = {"1"}}));
+  Form form(Space(fused(), shaped_mesh(cube_cells(17, Cut::hexahedron)), {.degree = 2, .dirichlet = {"z0"}}));
   form.add(diffusion(1.0));
   const Solver solver(form);
   for (const char* k : {"1 + 1e-9*(x < 9/17)", "1 + 1e9*(x < 9/17)"}) {
@@ -163,6 +218,66 @@ TEST(Hpmg, IsSymmetricAndHasATranspose) {
     call(VecDot(result, x, &products[1]));
     EXPECT_NEAR(products[0] / products[1], 1, 1e-10);
   }
+}
+
+/// The cycle's result for a load, with -pc_hpmg_precision, and whether it has kept that precision.
+std::pair<Handle<Vec>, bool> cycled(const Form& form, Vec load, const std::string& precision) {
+  const Options pushed("-pc_hpmg_precision " + precision);
+  const Solver solver(form);
+  Handle<Vec> result = form.space().create_vector();
+  call(PCApply(solver.pc, load, result));
+  return {std::move(result), solver.view().find(precision) != std::string::npos};
+}
+
+void expect_alike_in_both_precisions(const Form& form, bool stays_single = true) {
+  const Handle<Vec> load = times(form.jacobian(), random_vector(form.space()));
+  const auto [result, is_single] = cycled(form, load, "single");
+  EXPECT_EQ(is_single, stays_single);
+  EXPECT_LT(distance(result, cycled(form, load, "double").first), 1e-4);
+}
+
+TEST(Hpmg, SinglePrecisionServesAllKindsOfConstraints) {
+  const Space space(fused(), shaped_mesh(square_cells(3), {.refinements = 3}),
+                    {.degree = 2, .components = 2, .dirichlet = {{"x0", {1.0}, {0}}, sinter::Dirichlet::roller("y0")}});
+  expect_alike_in_both_precisions(Form(space, {Hooke{}, {1.0, 0.0}}));
+}
+
+TEST(Hpmg, SinglePrecisionHoldsInAnyUnitsOrGivesWay) {
+  struct Case {
+    const char* corners;
+    double conductivity;
+    bool stays_single;
+  };
+  for (const auto& [corners, conductivity, stays_single] :
+       {Case{"-dm_plex_box_upper 1e-7,1e-7", 1e-12, true}, Case{"-dm_plex_box_upper 1e5,1e5", 1e20, true},
+        Case{"", 1e-60, false}, Case{"-dm_plex_box_lower 5e6,0 -dm_plex_box_upper 5000001,1", 1, false}}) {
+    SCOPED_TRACE(fmt::format("{} {}", corners, conductivity));
+    const Space space(fused(), box(fmt::format("-dm_plex_dim 2 -dm_plex_box_faces 30,30 {}", corners)),
+                      {.degree = 2, .dirichlet = {"4"}});
+    expect_alike_in_both_precisions(Form(space, diffusion(conductivity)), stays_single);
+  }
+}
+
+// A stiff part that floats is almost a mode of no energy, which the rounding of floats drowns.
+TEST(Hpmg, ASolveThatSinglePrecisionSpoilsEndsRight) {
+  const Options pushed("-pc_hpmg_precision single");
+  const Space space(fused(), box("-dm_plex_dim 2 -dm_plex_box_faces 8,8 -dm_refine 3"),
+                    {.degree = 2, .dirichlet = {"4"}});
+  const Solver solver(Form(space, diffusion(Formula("1 + 1e9*(x > 0.5)"), 0.0, 1.0)));
+  const Handle<Vec> load = space.create_vector(), u = space.create_vector();
+  solver.form.residual(u, load);
+  call(KSPSolve(solver.ksp, load, u));
+  call(VecScale(u, -1));
+  EXPECT_LT(distance(u, values(space, {Formula("min(x, 0.5) - min(x, 0.5)^2/2")})), 1e-2);
+}
+
+TEST(Hpmg, StretchedCellsGetMoreSmoothing) {
+  const auto stretched = [](const Place& x) { return Place{x[0], x[1] / 25, 0}; };
+  const Space space(fused(), shaped_mesh(square_cells(4), {.map = stretched, .refinements = 2}),
+                    {.degree = 2, .dirichlet = {"boundary"}});
+  const Solver solver(Form(space, diffusion(1.0)));
+  EXPECT_LE(solver.iterations(), 20);
+  EXPECT_NE(solver.view().find("8 steps"), std::string::npos) << solver.view();
 }
 
 TEST(Hpmg, AStalledSolveEndsWithADirectSolver) {

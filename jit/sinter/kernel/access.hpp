@@ -76,8 +76,8 @@ struct AtPoints : Addressing {
   SINTER_POINT static int component(const auto& /*arguments*/, const Item& /*item*/, int c) { return c; }
 };
 
-/// A vector seen through a restriction.
-template <class L, int vector_slot, Write how, int flips_slot = -1, int flips_a_cell = 0>
+/// A vector of floats or doubles, seen through a restriction.
+template <class L, class Entry, int vector_slot, Write how, int flips_slot = -1, int flips_a_cell = 0>
 struct Array {
   using Where = L;
 
@@ -124,14 +124,13 @@ struct Array {
       return select(flipped == 0.0, Number(1.0), Number(-1.0));
     }
   }
-  SINTER_POINT static double* data(const auto& cell) {
-    return static_cast<double*>(cell.arguments.pointer[vector_slot]);
-  }
+  SINTER_POINT static Entry* data(const auto& cell) { return static_cast<Entry*>(cell.arguments.pointer[vector_slot]); }
 
  private:
   /// Whether the lanes' entries lie side by side.
   template <class Cell>
-  static constexpr bool whole_lanes = Cell::lanes > 1 && L::block == Cell::lanes&& Cell::consecutive;
+  static constexpr bool whole_lanes =
+      Cell::lanes > 1 && (L::block == Cell::lanes) && Cell::consecutive&& is_same<Entry, Scalar>;
 
   /// Prefetches a node of one of the next cells. Its neighbours share its line of the cache, so lanes take turns.
   template <class Cell>
@@ -142,7 +141,7 @@ struct Array {
     }
   }
 
-  SINTER_POINT static double* lanes_at(const auto& cell, int c, int n) {
+  SINTER_POINT static Entry* lanes_at(const auto& cell, int c, int n) {
     return data(cell) + cell.item[0].cell * L::entries + (c * L::nodes + n) * L::block;
   }
 
@@ -150,13 +149,13 @@ struct Array {
   SINTER_POINT static auto load_each(const Cell& cell, int c, int n) {
     return cell.collect([&](const Item& item) {
       const auto node = L::node(cell.arguments, item, n);
-      return L::skips(cell.arguments, node) ? 0.0
+      return L::skips(cell.arguments, node) ? Entry(0)
                                             : target::read(data(cell) + node + L::component(cell.arguments, item, c));
     });
   }
   template <class Cell>
   SINTER_POINT static void store_each(const Cell& cell, int c, int n, const typename Cell::Number& value) {
-    cell.template spread<how>(value, [&](const Item& item, double entry) {
+    cell.template spread<how>(value, [&](const Item& item, Scalar entry) {
       const auto node = L::node(cell.arguments, item, n);
       if (L::skips(cell.arguments, node) || (L::at_points && n >= item.count)) return;
       write<how>(data(cell) + node + L::component(cell.arguments, item, c), entry);

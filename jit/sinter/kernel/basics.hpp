@@ -1,20 +1,21 @@
 #pragma once
 
+#include <sinter/kernel/scalar.hpp>
 #include <sinter/point/tensor.hpp>
 
 namespace sinter::kernel {
 
 /// The generated source defines these: its table that all threads read alike, and its other one.
-SINTER_POINT double uniform_entry(int i);
-SINTER_POINT double varying_entry(int i);
+SINTER_POINT Scalar uniform_entry(int i);
+SINTER_POINT Scalar varying_entry(int i);
 
 template <int first>
 struct Uniform {
-  SINTER_POINT static double at(int i) { return uniform_entry(first + i); }
+  SINTER_POINT static Scalar at(int i) { return uniform_entry(first + i); }
 };
 template <int first>
 struct Varying {
-  SINTER_POINT static double at(int i) { return varying_entry(first + i); }
+  SINTER_POINT static Scalar at(int i) { return varying_entry(first + i); }
 };
 
 /// Numbers that fold into the code, so index it in unrolled loops only.

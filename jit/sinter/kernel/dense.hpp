@@ -79,7 +79,7 @@ struct Dense : Method {
       constexpr int apart = F::by_entry ? components : 1, together = components / apart;
       block.template each<nodes * apart>([](const auto& cell, unsigned job) {
         const int n = job / apart, first = job % apart;
-        Vec<double, together> sum{};
+        Vec<ThreadNumber, together> sum{};
         repeat<rows * points, F::unrolled>([&](int i) {
           repeat<together>([&](int c) { sum[c] += F::ByPoint::at(i * nodes + n) * flux(cell, first + c, i); });
         });
@@ -97,7 +97,7 @@ struct Dense : Method {
  private:
   /// For entry i of a line: its point i / rows, and row i % rows.
   template <class Cell>
-  SINTER_POINT static double shape(int line, int i, int n) {
+  SINTER_POINT static Scalar shape(int line, int i, int n) {
     if constexpr (Cell::alone) return F::ByNode::at((line * nodes + n) * F::length * rows + i);
     return F::ByNode::at((n * rows + i % rows) * points + line + i / rows * F::lines);
   }

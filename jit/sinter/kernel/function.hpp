@@ -33,10 +33,24 @@ struct QFunction {
   /// The arrays are [entry][count].
   template <int count = 1, class T>
   SINTER_POINT static void at(const auto& arguments, const T* in, T* out) {
-    const auto from =
-        generate<largest(In::size, 1)>([&](int f) { return reinterpret_cast<const double*>(in + In::at(f) * count); });
-    const auto to = generate<Out::size>([&](int f) { return reinterpret_cast<double*>(out + Out::at(f) * count); });
-    Call::with(arguments, static_cast<int>(count * sizeof(T) / sizeof(double)), from.entry, to.entry);
+    constexpr int points = count * sizeof(T) / sizeof(Scalar);
+    if constexpr (is_same<Scalar, double>) {
+      call<points>(arguments, reinterpret_cast<const double*>(in), reinterpret_cast<double*>(out));
+    } else {
+      // The function knows only doubles. Where it just copies or multiplies, the compiler drops the conversions.
+      double wide_in[largest(inputs, 1) * points], wide_out[outputs * points]{};
+      for (int i = 0; i < inputs * points; i++) wide_in[i] = reinterpret_cast<const Scalar*>(in)[i];
+      call<points>(arguments, wide_in, wide_out);
+      for (int i = 0; i < outputs * points; i++) reinterpret_cast<Scalar*>(out)[i] = static_cast<Scalar>(wide_out[i]);
+    }
+  }
+
+ private:
+  template <int points>
+  SINTER_POINT static void call(const auto& arguments, const double* in, double* out) {
+    const auto from = generate<largest(In::size, 1)>([&](int f) { return in + In::at(f) * points; });
+    const auto to = generate<Out::size>([&](int f) { return out + Out::at(f) * points; });
+    Call::with(arguments, points, from.entry, to.entry);
   }
 };
 

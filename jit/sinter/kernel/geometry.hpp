@@ -28,14 +28,14 @@ struct Geometry {
     } else if constexpr (W::cell_dim == space) {
       g.dual = cofactor(tangent);
       g.stretch = dot(tangent[space - 1], g.dual[space - 1]);
-      g.scale = target::reciprocal(g.stretch);
+      g.scale = reciprocal(g.stretch);
       g.measure = weight * sinter::abs(g.stretch);
       g.twice_scaled = weight * sinter::abs(g.scale);
     } else {
       const auto metric = tangent * transpose(tangent);
       g.dual = cofactor(metric) * tangent;
       g.stretch = det(metric);
-      g.scale = target::reciprocal(g.stretch);
+      g.scale = reciprocal(g.stretch);
       const T area = sinter::sqrt(g.stretch);
       g.measure = weight * area;
       g.twice_scaled = g.measure * g.scale * g.scale;
@@ -66,6 +66,13 @@ struct Geometry {
   }
 
  private:
+  SINTER_POINT static T reciprocal(const T& x) {
+    if constexpr (is_same<T, Single>) {
+      return target::reciprocal(x.value);
+    } else {
+      return target::reciprocal(x);
+    }
+  }
   SINTER_POINT void each_stored(const auto& f) {
     f(measure);
     repeat<W::needs_dual ? directions * space : 0>([&](int i) { f(dual[i / space][i % space]); });

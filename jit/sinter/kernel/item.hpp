@@ -32,15 +32,15 @@ SINTER_POINT Item item_at([[maybe_unused]] const Arguments& arguments, long long
 /// `share` adds, where other threads of the host may be adding too. On a GPU, `add` always allows for that.
 enum class Write { add, set, share };
 
-template <Write how>
-SINTER_POINT void write(double* address, double value) {
+template <Write how, class Entry>
+SINTER_POINT void write(Entry* address, NotDeduced<Entry> value) {
   if constexpr (how == Write::add) {
     target::add(address, value);
   } else if constexpr (how == Write::set) {
     *address = value;
   } else {
 #ifndef SINTER_GPU
-    double seen = 0, sum = 0;
+    Entry seen = 0, sum = 0;
     __atomic_load(address, &seen, __ATOMIC_RELAXED);
     do {
       sum = seen + value;

@@ -37,7 +37,7 @@ struct Multilinear : Method {
     Rows<typename Cell::Number> rows[components];
 
     SINTER_POINT Reader(const Cell& cell, unsigned line) {
-      const double x = F::Across::at(line % F::points), y = F::Across::at(line / F::points);
+      const Scalar x = F::Across::at(line % F::points), y = F::Across::at(line / F::points);
       repeat<components>([&](int c) {
         repeat<2>([&](int z) {
           const auto a = [&](int m) { return coefficient(cell, c, z * corners / 2 + m); };
@@ -96,13 +96,13 @@ struct Multilinear : Method {
     }
     SINTER_POINT void finish(const Cell& cell) {
       static_assert(Cell::alone);
-      const double across[] = {F::Across::at(line % F::points), F::Across::at(line / F::points)};
+      const Scalar across[] = {F::Across::at(line % F::points), F::Across::at(line / F::points)};
       repeat<components * corners>([&](int i) {
         const int c = i / corners, m = i % corners, z = m >> (dim - 1);
         // The monomial at this line, less the coordinate that a derivative removes.
         const auto factor = [&](int without) {
-          double product = 1;
-          repeat<dim - 1>([&](int d) { product *= (m >> d & 1) != 0 && d != without ? across[d] : 1.0; });
+          Scalar product = 1;
+          repeat<dim - 1>([&](int d) { product *= (m >> d & 1) != 0 && d != without ? across[d] : Scalar(1); });
           return product;
         };
         if (value || z == 1) coefficient(cell, c, m) += factor(-1) * rows[c][0][z];

@@ -12,8 +12,8 @@ namespace sinter::kernel {
 template <class F>
 struct PrismTables {
   static constexpr int N = F::plane_nodes, P = F::cell_nodes / N;
-  SINTER_POINT static double plane(int point, int row, int n) { return F::Plane::at((point * 3 + row) * N + n); }
-  SINTER_POINT static double height(int layer, int row, int p) { return F::Height::at((layer * 2 + row) * P + p); }
+  SINTER_POINT static Scalar plane(int point, int row, int n) { return F::Plane::at((point * 3 + row) * N + n); }
+  SINTER_POINT static Scalar height(int layer, int row, int p) { return F::Height::at((layer * 2 + row) * P + p); }
 };
 
 /// A field of any degree. In a layer it is two functions on the triangle: its `level` and its `rise`, which is d/dz.
@@ -129,11 +129,11 @@ struct Layered : Method {
   SINTER_POINT static auto& stored(const auto& cell, int c, int row, int layer, int n) {
     return cell.work[F::work + ((c * (gradient ? 2 : 1) + row) * Q + layer) * (N | 1) + n];
   }
-  SINTER_POINT static Vec<double, P> column(int layer, int row) {
+  SINTER_POINT static Vec<Scalar, P> column(int layer, int row) {
     return generate<P>([&](int p) { return Tables::height(layer, row, p); });
   }
   template <class T, int n>
-  SINTER_POINT static T weighted(const Vec<double, n>& weights, const Vec<T, n>& terms) {
+  SINTER_POINT static T weighted(const Vec<Scalar, n>& weights, const Vec<T, n>& terms) {
     T sum = weights[0] * terms[0];
     repeat<n - 1>([&](int i) { sum += weights[1 + i] * terms[1 + i]; });
     return sum;
@@ -173,14 +173,14 @@ struct LinearPrism : Method {
     Matrix<T, components, 3> level, rise;
 
     SINTER_POINT Reader(const Cell& cell, int layer) {
-      const double z = Tables::height(layer, 0, 1);
+      const Scalar z = Tables::height(layer, 0, 1);
       repeat<components * 3>([&](int i) {
         rise[i / 3][i % 3] = coefficient(cell, i / 3, 3 + i % 3);
         level[i / 3][i % 3] = coefficient(cell, i / 3, i % 3) + z * rise[i / 3][i % 3];
       });
     }
     SINTER_POINT void get(const Cell& /*cell*/, int k, T* in) const {
-      const double x = Tables::plane(k, 0, 1), y = Tables::plane(k, 0, 2);
+      const Scalar x = Tables::plane(k, 0, 1), y = Tables::plane(k, 0, 2);
       repeat<components>([&](int c) {
         if constexpr (value) in[F::value_at + c] = level[c][0] + x * level[c][1] + y * level[c][2];
         if constexpr (gradient) {
@@ -215,7 +215,7 @@ struct LinearPrism : Method {
     }
     SINTER_POINT void finish(const Cell& cell) {
       static_assert(Cell::alone);
-      const double z = Tables::height(layer, 0, 1);
+      const Scalar z = Tables::height(layer, 0, 1);
       repeat<components * 3>([&](int i) {
         const int c = i / 3, m = i % 3;
         coefficient(cell, c, m) += level[c][m];

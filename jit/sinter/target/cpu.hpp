@@ -13,6 +13,7 @@
 namespace sinter::target {
 
 SINTER_POINT void add(double* address, double value) { *address += value; }
+SINTER_POINT void add(float* address, float value) { *address += value; }
 SINTER_POINT int increment(int* address) { return (*address)++; }
 
 }  // namespace sinter::target

@@ -24,5 +24,10 @@ SINTER_POINT double reciprocal(double x) {
   const double error = fma(-x, guess, 1.0);
   return fma(guess, fma(error, error, error), guess);
 }
+SINTER_POINT float reciprocal(float x) {
+  float y = 0;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
+  return y;
+}
 
 }  // namespace sinter::target

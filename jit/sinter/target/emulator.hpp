@@ -36,8 +36,9 @@ inline int thread() { return self->rank; }
 inline long long block() { return self->block; }
 inline double* shared() { return self->shared; }
 inline void sync() { self->wait(self->barrier); }
-inline void add(double* address, double value) {
-  double seen = 0, sum = value;
+template <class T>
+void add(T* address, decltype(+*address) value) {
+  T seen = 0, sum = value;
   while (!__atomic_compare_exchange(address, &seen, &sum, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) sum = seen + value;
 }
 inline int increment(int* address) { return __atomic_fetch_add(address, 1, __ATOMIC_RELAXED); }

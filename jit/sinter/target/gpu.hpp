@@ -17,6 +17,7 @@ SINTER_POINT long long block() { return blockIdx.x; }
 SINTER_POINT double* shared() { return sinter_shared; }
 SINTER_POINT void sync() { __syncthreads(); }
 SINTER_POINT void add(double* address, double value) { atomicAdd(address, value); }
+SINTER_POINT void add(float* address, float value) { atomicAdd(address, value); }
 SINTER_POINT int increment(int* address) { return atomicAdd(address, 1); }
 
 }  // namespace sinter::target

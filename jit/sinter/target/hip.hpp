@@ -26,6 +26,7 @@ SINTER_POINT T read(const T* address) {
   return *address;
 }
 SINTER_POINT double reciprocal(double x) { return 1.0 / x; }
+SINTER_POINT float reciprocal(float x) { return __builtin_amdgcn_rcpf(x); }
 
 }  // namespace sinter::target
 

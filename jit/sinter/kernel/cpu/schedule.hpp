@@ -66,7 +66,7 @@ struct Lanes {
   SINTER_POINT void sync() const {}
   [[nodiscard]] SINTER_POINT int longest() const { return most; }
 
-  SINTER_POINT static void prefetch(const double* address) { __builtin_prefetch(address, 0, 2); }
+  SINTER_POINT static void prefetch(const void* address) { __builtin_prefetch(address, 0, 2); }
   template <class F>
   SINTER_POINT Number collect(const F& f) const {
     return Number::from([&](int l) { return f(item[l]); });

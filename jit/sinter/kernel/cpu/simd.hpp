@@ -1,56 +1,61 @@
 #pragma once
 
-#include <sinter/point/number.hpp>
+#include <sinter/kernel/scalar.hpp>
 
 namespace sinter::kernel {
 
 template <int lanes>
 struct Register;
-#define SINTER_REGISTER(lanes)                                        \
-  template <>                                                         \
-  struct Register<lanes> {                                            \
-    using Doubles = double __attribute__((vector_size(8 * (lanes)))); \
-    using Integers = int __attribute__((vector_size(4 * (lanes))));   \
-    using Bytes = signed char __attribute__((vector_size(lanes)));    \
+#define SINTER_REGISTER(lanes)                                                     \
+  template <>                                                                      \
+  struct Register<lanes> {                                                         \
+    using Scalars = Scalar __attribute__((vector_size(sizeof(Scalar) * (lanes)))); \
+    using Integers = int __attribute__((vector_size(4 * (lanes))));                \
+    using Bytes = signed char __attribute__((vector_size(lanes)));                 \
   };
 SINTER_REGISTER(2)
 SINTER_REGISTER(4)
 SINTER_REGISTER(8)
+SINTER_REGISTER(16)
 #undef SINTER_REGISTER
 
-/// A double for each of several cells.
+/// A Scalar for each of several cells.
 template <int lanes>
 struct Simd : Arithmetic<Simd<lanes>> {
-  using Doubles = typename Register<lanes>::Doubles;
-  Doubles lane;
+  using Scalars = typename Register<lanes>::Scalars;
+  Scalars lane;
 
   struct Mask {
-    decltype(Doubles() < Doubles()) lane;
+    decltype(Scalars() < Scalars()) lane;
     SINTER_POINT friend Mask operator!(const Mask& a) { return {~a.lane}; }
     SINTER_POINT friend Mask operator&&(const Mask& a, const Mask& b) { return {a.lane & b.lane}; }
     SINTER_POINT friend Mask operator||(const Mask& a, const Mask& b) { return {a.lane | b.lane}; }
   };
 
   Simd() = default;
-  SINTER_POINT Simd(double all) : lane(all - Doubles()) {}  // NOLINT(google-explicit-constructor)
-  SINTER_POINT explicit Simd(const Doubles& each) : lane(each) {}
+  SINTER_POINT Simd(double all) : lane(static_cast<Scalar>(all) - Scalars()) {}  // NOLINT(google-explicit-constructor)
+  SINTER_POINT explicit Simd(const Scalars& each) : lane(each) {}
 
-  /// The lanes `f(0)`, `f(1)` and so on.
+  /// The lanes `each(0)`, `each(1)` and so on.
   template <class F>
-  SINTER_POINT static Simd from(const F& f) {
+  SINTER_POINT static Simd from(const F& each) {
+    const auto f = [&](int l) { return static_cast<Scalar>(each(l)); };
     if constexpr (lanes == 2) {
-      return Simd(Doubles{f(0), f(1)});
+      return Simd(Scalars{f(0), f(1)});
     } else if constexpr (lanes == 4) {
-      return Simd(Doubles{f(0), f(1), f(2), f(3)});
+      return Simd(Scalars{f(0), f(1), f(2), f(3)});
+    } else if constexpr (lanes == 8) {
+      return Simd(Scalars{f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)});
     } else {
-      return Simd(Doubles{f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)});
+      return Simd(Scalars{f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7), f(8), f(9), f(10), f(11), f(12), f(13), f(14),
+                          f(15)});
     }
   }
 
   SINTER_POINT static Simd from_bytes(const signed char* first) {
     typename Register<lanes>::Bytes bytes;
     __builtin_memcpy(&bytes, first, sizeof bytes);
-    return Simd(__builtin_convertvector(__builtin_convertvector(bytes, typename Register<lanes>::Integers), Doubles));
+    return Simd(__builtin_convertvector(__builtin_convertvector(bytes, typename Register<lanes>::Integers), Scalars));
   }
 
   SINTER_POINT friend Simd operator-(const Simd& a) { return Simd(-a.lane); }
@@ -73,8 +78,8 @@ struct Simd : Arithmetic<Simd<lanes>> {
     Simd y;
 #pragma omp simd
     for (int l = 0; l < lanes; l++) {
-      reinterpret_cast<double*>(&y)[l] =
-          F::value(reinterpret_cast<const double*>(&x)[l], reinterpret_cast<const double*>(&more)[l]...);
+      reinterpret_cast<Scalar*>(&y)[l] =
+          F::value(reinterpret_cast<const Scalar*>(&x)[l], reinterpret_cast<const Scalar*>(&more)[l]...);
     }
     return y;
   }

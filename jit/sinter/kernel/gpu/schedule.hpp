@@ -9,34 +9,34 @@ template <class Arguments, bool one_thread>
 struct Cell {
   static constexpr int lanes = 1;
   static constexpr bool alone = one_thread, consecutive = false;
-  using Number = double;
+  using Number = ThreadNumber;
 
   const Arguments& arguments;
-  double* work;
+  Number* work;
   Item item;
 
   [[nodiscard]] SINTER_POINT int longest() const { return item.count; }
   template <class F>
-  SINTER_POINT double collect(const F& f) const {
+  SINTER_POINT Number collect(const F& f) const {
     return f(item);
   }
   /// Entry i of a table with `count` bytes for each cell.
   template <int count>
-  SINTER_POINT double byte(const void* table, int i) const {
+  SINTER_POINT Number byte(const void* table, int i) const {
     return target::read(static_cast<const signed char*>(table) + item.cell * count + i);
   }
   template <Write how, class F>
-  SINTER_POINT void spread(double value, const F& f) const {
-    f(item, value);
+  SINTER_POINT void spread(Number value, const F& f) const {
+    f(item, plain(value));
   }
-  [[nodiscard]] SINTER_POINT static double up_to(int /*point*/, double value) { return value; }
+  [[nodiscard]] SINTER_POINT static Number up_to(int /*point*/, Number value) { return value; }
 };
 
 /// Work memory is shared memory.
 template <class Plan, class Arguments>
 struct Team {
   static constexpr bool alone = false;
-  using Number = double;
+  using Number = ThreadNumber;
 
   const Arguments& arguments;
   long long first;
@@ -76,7 +76,8 @@ struct Team {
       const unsigned i = Plan::interleaved ? job / Plan::cells : job - local * n;
       if (job >= Plan::cells * n || local >= static_cast<unsigned>(count)) return;
       const Item item = item_at<Plan::at_points>(arguments, first + local);
-      f(Cell<Arguments, false>{arguments, target::shared() + local * Plan::work, item}, static_cast<int>(i));
+      Number* work = reinterpret_cast<Number*>(target::shared()) + local * Plan::work;
+      f(Cell<Arguments, false>{arguments, work, item}, static_cast<int>(i));
     });
   }
 };
@@ -87,7 +88,7 @@ struct Solo : Cell<Arguments, true> {
   template <class Body>
   SINTER_POINT static void run(const Arguments& all, const Body& body) {
     const long long index = all.integer[0] + target::block() * Plan::threads + target::thread();
-    double memory[largest(Plan::work, 1)];
+    ThreadNumber memory[largest(Plan::work, 1)];
     if (index < all.items) body(Solo{{all, memory, item_at<Plan::at_points>(all, index)}});
   }
 

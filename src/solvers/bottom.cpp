@@ -1,0 +1,122 @@
+#include "solvers/bottom.hpp"
+
+#include <array>
+#include <cmath>
+#include <ranges>
+
+#include "petsc/compat/factorization.hpp"
+#include "solvers/direct.hpp"
+
+namespace sinter::petsc {
+namespace {
+
+constexpr int smoothing_steps = 2;
+constexpr double lower_share = 0.1;
+/// One algebraic cycle gets weaker as the mesh grows. Two with these weights, which are Chebyshev's for a spectrum from
+/// 0.25 to 1, do not.
+constexpr std::array weights{1 / 0.890, 1 / 0.360};
+
+/// The terms of GAMG's products grow as a rank's rows times the cube of the components. From about this many on,
+/// cuSPARSE refuses them, so the host makes the levels.
+constexpr double most_for_device = 2e7;
+
+}  // namespace
+
+MatType Bottom::matrix_type(const Discretization& space, bool direct) {
+  const VectorLayout& layout = space.layout();
+  const double size = all_reduce(layout.comm, layout.size, MPI_MAX) * std::pow(space.options.components, 3);
+  return direct || size > most_for_device ? MATAIJ : nullptr;
+}
+
+Bottom::Bottom(const Discretization& space, Mat matrix, bool direct, bool symmetric)
+    : context_(space.context), matrix_(share(matrix)), direct_(direct), symmetric_(symmetric) {
+  if (space.context.on_device() && matrix_type(space, direct) != nullptr) device_type_ = space.layout().matrix_type;
+}
+
+void Bottom::make_algebraic_stages() {
+  const bool first = algebraic_ == nullptr;
+  if (first) {
+    call(PCCreate(comm_of(matrix_), algebraic_.out()));
+    call(PCSetOptionsPrefix(algebraic_, "hpmg_"));
+    call(PCSetType(algebraic_, PCGAMG));
+    // Squaring the graph would be most of GAMG's set-up.
+    call(PCGAMGSetAggressiveSquareGraph(algebraic_, PETSC_FALSE));
+    call(PCSetFromOptions(algebraic_));
+    scale_zero_pivots(algebraic_);
+  }
+  stages_.clear();
+  call(PCSetFailedReason(algebraic_, PC_NOERROR));
+  call(PCSetOperators(algebraic_, matrix_, matrix_));
+  call(PCSetUp(algebraic_));
+  const auto for_cycle = [&](Mat made) {
+    if (device_type_.empty()) return share(made);
+    Handle<Mat> copy;
+    call(MatConvert(made, device_type_.c_str(), MAT_INITIAL_MATRIX, copy.out()));
+    return copy;
+  };
+  PetscInt count = 0;
+  call(PCMGGetLevels(algebraic_, &count));
+  for (PetscInt i = 0; i < count; i++) {
+    KSP own = nullptr;
+    Mat matrix = nullptr, prolongation = nullptr;
+    call(PCMGGetSmoother(algebraic_, i, &own));
+    call(KSPGetOperators(own, nullptr, &matrix));
+    // The buffers of GAMG's products take more memory than the rest of the levels. New values make them again.
+    if (first) call(MatProductClear(matrix));
+    if (i == 0) {
+      factored_ = share(own);
+      continue;
+    }
+    call(KSPSetType(own, KSPPREONLY));
+    call(PCMGGetInterpolation(algebraic_, i, &prolongation));
+    stages_
+        .emplace_back(Smoother(context_, for_cycle(matrix), Precision::full, smoothing_steps, lower_share),
+                      for_cycle(prolongation))
+        .smoother.refresh(false);
+  }
+  if (stages_.empty()) return;
+  residual_ = stages_.back().smoother.create_vector();
+  second_correction_ = stages_.back().smoother.create_vector();
+}
+
+PCFailedReason Bottom::refresh() {
+  if (!direct_) make_algebraic_stages();
+  if (factored_ == nullptr) factored_ = create_direct_solver(matrix_, symmetric_);
+  PC pc = nullptr;
+  PCFailedReason reason = PC_NOERROR;
+  call(KSPGetPC(factored_, &pc));
+  // New values deserve a new try, as after a Newton step that was cut back.
+  call(PCSetFailedReason(pc, PC_NOERROR));
+  call(PCSetUp(pc));
+  call(PCSetUpOnBlocks(pc));
+  call(PCReduceFailedReason(pc));
+  call(PCGetFailedReason(pc, &reason));
+  return reason;
+}
+
+void Bottom::solve(Vec b, Vec x, bool transpose) {
+  const auto factored = [&](Vec load, Vec result) {
+    call((transpose ? KSPSolveTranspose : KSPSolve)(factored_, load, result));
+  };
+  v_cycle(stages_, b, x, transpose, factored);
+  if (stages_.empty() || !symmetric_) return;
+  call(MatMult(stages_.back().smoother.matrix(), x, residual_));
+  call(VecAYPX(residual_, -weights[0], b));
+  v_cycle(stages_, residual_, second_correction_, transpose, factored);
+  call(VecAXPBY(x, weights[1], weights[0], second_correction_));
+}
+
+bool Bottom::is_known_to_be_indefinite() const { return direct_ && symmetric_ && has_negative_eigenvalue(factored_); }
+
+std::string Bottom::describe() const {
+  std::string text;
+  for (const Stage& stage : stages_ | std::views::reverse) {
+    PetscInt below = 0;
+    call(MatGetSize(stage.prolongation, nullptr, &below));
+    text +=
+        fmt::format("assembled, largest eigenvalue {:.3g}\n  {} rows, ", stage.smoother.largest_eigenvalue(), below);
+  }
+  return text + "factored\n";
+}
+
+}  // namespace sinter::petsc
