@@ -26,6 +26,7 @@ Choices parse_choices(std::string_view text, Choices choices) {
     take("thread_a_cell", choices.thread_a_cell, 0);
     take("interleave", choices.interleave, 0);
     take("by_entry", choices.by_entry, 0);
+    take("stage", choices.stage, 0);
     take("roll", choices.roll, 0);
     take("cells_a_block", choices.cells_a_block, 1);
     take("blocks_a_processor", choices.blocks_a_processor, 0);

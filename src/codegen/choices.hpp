@@ -17,6 +17,8 @@ struct Choices {
   std::optional<bool> interleave, roll;
   /// On a GPU; see FieldPlan.
   std::optional<bool> by_entry;
+  /// On a CPU; see FieldPlan::staged.
+  std::optional<bool> stage;
   std::optional<int> cells_a_block, blocks_a_processor;
 };
 

@@ -162,7 +162,14 @@ Struct common(const std::string& name, const FieldPlan& field, const KernelPlan&
 std::string field_text(const std::string& name, const FieldPlan& field, bool output, const KernelPlan& kernel,
                        Pools& pools) {
   Struct text = common(name, field, kernel);
-  if (field.method != Method::weight) text.type("Access", pools.array(field.route, output));
+  if (field.method != Method::weight) {
+    std::string access = pools.array(field.route, output);
+    if (field.staged >= 0) {
+      access = fmt::format("Staged<{}, {}, {}, {}, {}>", access, pools.write_mode(field.route, output), field.staged,
+                           field.route.layout->nodes, field.components);
+    }
+    text.type("Access", access);
+  }
   if (field.method == Method::pointwise) return text.text();
   const Basis& basis = *field.basis;
   const bool alone = kernel.schedule != KernelPlan::Schedule::team;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <utility>
 
 namespace sinter::codegen {
 namespace {
@@ -11,6 +12,8 @@ using Body = KernelPlan::Body;
 
 /// Shared memory serves this many bytes at a time, if they lie in different banks.
 constexpr int bank_bytes = 128;
+/// The lanes of more numbers than this would not stay in a core's first cache.
+constexpr int most_staged = 400;
 
 bool same_arrays(const FieldPlan& a, const FieldPlan& b) {
   return a.method == b.method && a.line_nodes() == b.line_nodes() && a.line_points() == b.line_points();
@@ -162,6 +165,28 @@ int conflicts(const FieldPlan& field, int cells, int cell_pitch, int banks) {
 void lay_out_work(KernelPlan& kernel) {
   each_with_lines(kernel, [](FieldPlan& field) { set_pitches(field, 0, 0); });
   place(kernel);
+}
+
+void stage_indexed_fields(KernelPlan& kernel) {
+  int end = kernel.work;
+  const auto stage = [&](FieldPlan& field, int& next) {
+    const Route& route = field.route;
+    if (!route.layout || route.layout->kind != spec::Restriction::Kind::indexed || route.is_curl_oriented() ||
+        field.components * route.layout->nodes > most_staged)
+      return;
+    field.staged = std::exchange(next, next + field.components * route.layout->nodes);
+    end = std::max(end, next);
+  };
+  // Only fields at the points are still read when the outputs are stored, so the others share their places with those.
+  for (FieldPlan& field : kernel.inputs) {
+    if (field.method == Method::pointwise) stage(field, kernel.work);
+  }
+  int of_inputs = kernel.work, of_outputs = kernel.work;
+  for (FieldPlan& field : kernel.inputs) {
+    if (field.method != Method::pointwise) stage(field, of_inputs);
+  }
+  for (FieldPlan& field : kernel.outputs) stage(field, of_outputs);
+  kernel.work = end;
 }
 
 void pad_work(KernelPlan& kernel, int most) {

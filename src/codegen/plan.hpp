@@ -93,6 +93,8 @@ struct FieldPlan {
   bool unrolled = true;
   /// In a team: neighbouring threads scatter the components of one node, so that their additions travel together.
   bool by_entry = false;
+  /// On a CPU: the place in work memory that the gather or the scatter goes through, or -1.
+  int staged = -1;
   /// Places in a cell's work memory, and the shape of a tensor method's arrays there.
   int work = 0, scratch = 0, array_size = 0, pitch_y = 0, pitch_z = 0;
 

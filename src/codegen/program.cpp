@@ -39,12 +39,15 @@ std::string includes(const KernelPlan& kernel) {
 
 std::string add_fields(Struct& plan, const KernelPlan& kernel, bool output, Pools& pools) {
   std::string text;
-  std::vector<std::string> types;
+  std::vector<std::string> types, staged;
   for (const FieldPlan& field : output ? kernel.outputs : kernel.inputs) {
     const std::string name = fmt::format("{}{}", output ? "Out" : "In", types.size());
     text += field_text(name, field, output, kernel, pools);
     types.push_back(method_type(name, field));
+    if (field.staged >= 0) staged.push_back(name + "::Access");
   }
+  if (kernel.body == Body::apply)
+    plan.type(output ? "StagedOutputs" : "StagedInputs", fmt::format("StagedArrays<{}>", fmt::join(staged, ", ")));
   plan.type(output ? "Outputs" : "Inputs", fmt::format("Fields<{}>", fmt::join(types, ", ")));
   return text;
 }

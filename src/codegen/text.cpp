@@ -80,9 +80,9 @@ std::string Pools::array(const Route& route, bool written) {
   const int vector = pointer({written ? Binding::Kind::writes : Binding::Kind::reads, route.array, nullptr, shift});
   const std::string signs =
       route.signs ? fmt::format(", {}, {}", pointer({Binding::Kind::flips, 0, route.signs}), route.signs->nodes) : "";
-  const char* how = !route.adds ? "set" : shared && written ? "share" : "add";
-  std::string plain = fmt::format("Array<{}, {}, {}, Write::{}{}>", where,
-                                  route.precision == Precision::single ? "float" : "double", vector, how, signs);
+  std::string plain =
+      fmt::format("Array<{}, {}, {}, {}{}>", where, route.precision == Precision::single ? "float" : "double", vector,
+                  write_mode(route, written), signs);
   const int sets = route.terms || route.can_set ? integers({0}) : -1;
   if (route.can_set) program.sets_slot = sets;
   if (route.terms) {

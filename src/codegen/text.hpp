@@ -51,6 +51,9 @@ class Pools {
   /// A symmetry of 1 or -1 is taken on trust.
   std::string line_matrix(const std::vector<double>& entries, int rows, int symmetry);
   std::string array(const Route& route, bool written);
+  [[nodiscard]] const char* write_mode(const Route& route, bool written) const {
+    return !route.adds ? "Write::set" : shared && written ? "Write::share" : "Write::add";
+  }
   std::string tridiagonal(const Route& route);
 
   [[nodiscard]] std::string tables_text() const;

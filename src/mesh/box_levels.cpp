@@ -138,21 +138,28 @@ std::vector<Index> vertices_in(const Mesh& coarse, const Mesh& fine, const Grid&
   const VertexTable table(fine, of_fine);
   const Shape shape = coarse.blocks[0].shape;
   const Basis linear = lagrange_at(shape, 1, lagrange_nodes(shape, 2));
+  // Each quadratic node is halfway between two corners, which may be the same: the first and the last that it is near.
+  std::vector<std::array<int, 2>> ends(linear.points, {-1, -1});
+  for (int i = 0; i < std::ssize(linear.value); i++) {
+    auto& [first, last] = ends[i / linear.nodes];
+    if (linear.value[i] < 0.1) continue;
+    last = i % linear.nodes;
+    if (first < 0) first = last;
+  }
   std::vector<Index> vertices;
+  vertices.reserve(ends.size() * coarse.cells());
   std::vector<double> x;
   std::vector<Place> corners(linear.nodes);
   for (Index cell = 0; cell < coarse.cells(); cell++) {
     coarse.cell_coordinates(cell, x);
     for (int n = 0; n < linear.nodes; n++) corners[n] = of_fine.place_of(&x[static_cast<std::size_t>(n) * coarse.dim]);
-    for (int node = 0; node < linear.points; node++) {
+    for (const auto [first, last] : ends) {
       Place place{};
       bool is_vertex = true;
-      for (int d = 0; d < coarse.dim; d++) {
-        // A quarter keeps both whole numbers and halves clear of the rounding.
-        double sum = 0.25;
-        for (int n = 0; n < linear.nodes; n++) sum += linear.value[node * linear.nodes + n] * corners[n][d];
-        place[d] = static_cast<Index>(sum);
-        is_vertex = is_vertex && sum - place[d] < 0.5;
+      for (int d = 0; d < 3; d++) {
+        const Index sum = corners[first][d] + corners[last][d];
+        place[d] = sum / 2;
+        is_vertex = is_vertex && sum % 2 == 0;
       }
       vertices.push_back(is_vertex ? table.at(place) : -1);
     }

@@ -129,8 +129,11 @@ class EntityFinder {
     });
 
     std::int64_t next = mesh_.points();
-    for (std::size_t vertex = 0; vertex + 2 < starts.size(); vertex++)
-      number(std::span(slots).subspan(starts[vertex], starts[vertex + 1] - starts[vertex]), next);
+    for (std::size_t vertex = 0; vertex + 2 < starts.size(); vertex++) {
+      const auto of = [&](std::size_t v) { return std::span(slots).subspan(starts[v], starts[v + 1] - starts[v]); };
+      if (vertex + 3 < starts.size()) prefetch(of(vertex + 2));
+      number(of(vertex), next);
+    }
     mesh_.add_points(shape_, next - mesh_.points());
   }
 
@@ -161,6 +164,17 @@ class EntityFinder {
                 block.orientations[cell * table.size + e]);
         }
       }
+    }
+  }
+
+  /// The cells around a vertex lie far apart, and waiting for each in turn would be a third of the time.
+  void prefetch(std::span<const std::uint32_t> slots) const {
+    for (const std::uint32_t slot : slots) {
+      const auto cell = static_cast<Index>(slot >> entity_bits);
+      const int b = mesh_.block_of(cell);
+      const std::int64_t first = (cell - mesh_.blocks[b].first) * tables_[b].size;
+      __builtin_prefetch(&mesh_.blocks[b].points[first]);
+      __builtin_prefetch(&mesh_.blocks[b].orientations[first + tables_[b].first]);
     }
   }
 

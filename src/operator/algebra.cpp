@@ -34,7 +34,7 @@ double run(const Context& context, Memory where, Entrywise job) {
   context.engine()
       .kernel({"#include <sinter/kernel/gpu/entrywise_kernel.hpp>\n"})
       .launch({blocks, block_threads}, words);
-  double total = 0;
+  double total = job.nothing();
   for (const double part : std::span(totals.read(Memory::host), totals.size())) total = job.combine(total, part);
   return total;
 }
@@ -91,6 +91,11 @@ void noise(Vector& y, std::int64_t first) {
   const Memory where = place(y);
   run(y.context(), where,
       {Kind::noise, 0, y.size(), 1, y.write(where), nullptr, nullptr, static_cast<double>(first), 0});
+}
+
+double greatest(Vector& x, double factor) {
+  const Memory where = place(x);
+  return run(x.context(), where, {Kind::greatest, 0, x.size(), 1, nullptr, x.read(where), nullptr, factor, 0});
 }
 
 double norm(Vector& x, Norm norm) {

@@ -28,6 +28,9 @@ void filter(Vector& y, double threshold);
 /// Numbers between -1 and 1 that look random. Each depends only on its index, which counts from `first`.
 void noise(Vector& y, std::int64_t first);
 
+/// Of the entries times a factor. It is the lowest finite number if there are none.
+double greatest(Vector& x, double factor);
+
 enum class Norm { one, two, max };
 double norm(Vector& x, Norm norm);
 

@@ -12,8 +12,7 @@ namespace {
 
 /// A level of this size is factored in about the time that a smoother takes to set up.
 constexpr std::int64_t few_unknowns = 500;
-/// By the cells' dimension: up to this size, a factorisation is faster than algebraic multigrid. Stretched cells slow
-/// that down, so they have the limit of a surface.
+/// By the cells' dimension: up to this size, a factorisation is faster than algebraic multigrid.
 constexpr std::array<std::int64_t, 4> most_to_factor{0, 1 << 30, 20000, 3000};
 /// Cells that are longer than this many times their width need more smoothing.
 constexpr double usual_stretch = 4;
@@ -28,6 +27,15 @@ bool is_symmetric(Mat matrix) {
   PetscBool known = PETSC_FALSE, symmetric = PETSC_FALSE;
   call(MatIsSymmetricKnown(matrix, &known, &symmetric));
   return known && symmetric;
+}
+
+/// Each refinement makes some tetrahedra flatter than their parents, and so many more steps make up for that.
+int steps_for_refinements(const Mesh& mesh) {
+  constexpr int for_each = 2, most = 5;
+  int refinements = 0;
+  for (const Mesh* level = &mesh; !level->parents.empty(); level = level->coarser.get()) refinements++;
+  if (std::ranges::count(mesh.blocks, Shape::tetrahedron, &CellBlock::shape) == 0) return 0;
+  return std::min(most, for_each * static_cast<int>(all_reduce(mesh.comm(), refinements, MPI_MAX)));
 }
 
 /// Ordered sums and the reference evaluator have only doubles.
@@ -48,9 +56,11 @@ Cycle::Cycle(Mat fine, Settings settings)
   const double excess = std::max(1.0, stretch_of(*finest.mesh) / usual_stretch);
   const Precision precision =
       settings.precision.value_or(finest.dofs() >= least_for_single ? Precision::single : Precision::full);
-  redesign({.direct = levels_[0].space().dofs() <= most_to_factor[std::min(finest.mesh->dim, excess > 1 ? 2 : 3)],
+  const int steps = std::max<int>(std::lround(usual_steps * std::pow(std::min(excess, 1e3), 0.75)),
+                                  usual_steps + steps_for_refinements(*finest.mesh));
+  redesign({.direct = levels_[0].space().dofs() <= most_to_factor[finest.mesh->dim],
             .precision = has_single_kernels(finest.context) ? precision : Precision::full,
-            .steps = settings.steps.value_or(std::min<int>(most_steps, std::lround(usual_steps * std::sqrt(excess))))});
+            .steps = settings.steps.value_or(std::min(most_steps, steps))});
 }
 
 bool Cycle::fits(Mat fine) const {
@@ -77,7 +87,7 @@ void Cycle::make_stages() {
     const Discretization& space = levels_[i].space();
     // More steps reach further down.
     const double share = (space.options.degree > 2 ? high_degree_lower_share : lower_share) *
-                         std::pow(1.0 * usual_steps / std::max(design_.steps, usual_steps), 1.5);
+                         std::pow(1.0 * usual_steps / std::max(design_.steps, usual_steps), 2);
     stages_.emplace_back(Smoother(space.context, levels_.matrix(i), design_.precision, design_.steps, share),
                          levels_.prolongation(i, design_.precision));
   }

@@ -61,7 +61,7 @@ class Cycle {
     bool keeps_bounds = true;
   };
   /// The steps of a smoother on cells of a good shape, and the most on any.
-  static constexpr int usual_steps = 3, most_steps = 10;
+  static constexpr int usual_steps = 3, most_steps = 16;
 
   void redesign(Design design);
   void make_stages();

@@ -33,15 +33,14 @@ std::shared_ptr<const spec::Restriction> nodes_within(const Discretization& from
 
 /// Those of them that are in a batch and that the rank owns, without those that are `taken` already.
 std::shared_ptr<const spec::Restriction> first_touches(const spec::Restriction& all, const CellBlock& block,
-                                                       const Batch& batch, std::vector<bool>& taken) {
+                                                       const Batch& batch, std::vector<std::uint8_t>& taken) {
   spec::Restriction own{
       .cells = std::ssize(batch.sides), .nodes = all.nodes, .components = all.components, .size = std::ssize(taken)};
   own.offsets.reserve(own.cells * own.nodes);
   for (const Side side : batch.sides) {
     const std::int64_t start = std::int64_t{side.cell - block.first} * all.nodes;
     for (const std::int32_t offset : std::span(all.offsets).subspan(start, all.nodes)) {
-      const bool first = offset >= 0 && offset < own.size && !taken[offset];
-      if (first) taken[offset] = true;
+      const bool first = offset >= 0 && offset < own.size && std::exchange(taken[offset], 1) == 0;
       own.offsets.push_back(first ? offset : -1);
     }
   }
@@ -98,7 +97,7 @@ Transfer::Transfer(const std::shared_ptr<Discretization>& from, const std::share
   const Unknowns unknowns({from});
   const Domain& cells = from->domains->of({});
   agree(from->layout().comm, [&] {
-    std::vector<bool> taken(to->numbering.owned_end);
+    std::vector<std::uint8_t> taken(to->numbering.owned_end);
     for (const Batch& batch : cells) {
       const auto basis = at_nodes(batch.shape, from->options.degree, from->mesh == to->mesh ? to->options.degree : 2);
       const spec::Field source{"source", spec::Eval::value, unknowns.active(0, batch, *from->tables).restriction,

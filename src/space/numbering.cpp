@@ -6,6 +6,21 @@
 #include "petsc/call.hpp"
 
 namespace sinter::petsc {
+namespace {
+
+/// A cell that has an edge or a face twice, as in a period of one cell, has their vertices twice too.
+bool repeats_a_vertex(const CellBlock& block) {
+  const int corners = block.entities().corners();
+  const std::size_t entities = block.entities().size();
+  bool repeats = false;
+  for (std::size_t first = 0; first < block.points.size(); first += entities) {
+    const Index* vertices = &block.points[first];
+    for (int i = 1; i < corners; i++) repeats = repeats || std::count(vertices, vertices + i, vertices[i]) > 0;
+  }
+  return repeats;
+}
+
+}  // namespace
 
 Elements::Elements(const Mesh& mesh, int degree, bool discontinuous) {
   for (const CellBlock& block : mesh.blocks) {
@@ -51,6 +66,7 @@ Numbering::Numbering(const Mesh& mesh, const Constraints& constraints, int degre
       const CellBlock& block = mesh.blocks[b];
       const EntityNodes& element = elements[b];
       spec::Restriction all{.cells = block.count, .nodes = element.count(), .components = components, .size = size};
+      all.distinct = discontinuous || !repeats_a_vertex(block);
       all.offsets.resize(all.cells * all.nodes);
       const std::int64_t entities = block.entities().size();
       for (std::int64_t cell = 0; cell < all.cells; cell++) {

@@ -2,6 +2,7 @@
 
 #include "mesh/plex/convert.hpp"
 #include "mesh/source.hpp"
+#include "operator/algebra.hpp"
 #include "operator/engine.hpp"
 #include "petsc/device.hpp"
 #include "petsc/plugin_types.hpp"
@@ -104,8 +105,13 @@ std::array<double, 2> Space::extremes(::Vec u) const {
   // The least is kept as its negative, so that one reduction serves both.
   std::array<double, 2> most{-HUGE_VAL, -HUGE_VAL};
   petsc::agree(on.layout().comm, [&] {
-    const double* values = on.local_in.read(Memory::host);
+    const std::array<petsc::Index, 2>& cells = on.mesh->strata[on.mesh->dim];
+    if (cells[1] - cells[0] == on.mesh->cells()) {
+      most = {algebra::greatest(on.local_in, -1), algebra::greatest(on.local_in, 1)};
+      return;
+    }
     // A mesh with overlap has nodes in no cell of this rank, which may lack their values.
+    const double* values = on.local_in.read(Memory::host);
     for (const auto& nodes : on.numbering.restrictions) {
       for (const std::int32_t offset : nodes->offsets) {
         for (const double value : std::span(values + offset, nodes->components))

@@ -116,6 +116,8 @@ spec::Element Unknowns::active(int field, const Batch& batch, const Tables& at) 
       return spec::through({local.restriction, space.layout().size, part.start}, layout_->size);
     const std::vector<std::int32_t>& in_halo = plain_ ? space.halo_offsets() : part.halo_offsets;
     spec::Restriction direct = *local.restriction;
+    // Another DM may give two nodes one entry.
+    direct.distinct = direct.distinct && !space.adopted;
     direct.size = batch.outer ? std::ssize(layout_->halo_indices) : layout_->size;
     for (std::int32_t& offset : direct.offsets) {
       const std::int64_t index = batch.outer ? in_halo[offset / space.options.components] : space.owned_index(offset);

@@ -27,7 +27,7 @@ bool are_apart(const Restriction::Window& a, const Restriction::Window& b) {
 
 Coincidence coincidence(const Restriction& test, const Restriction& trial, bool by_node) {
   if (&test == &trial && test.kind == Restriction::Kind::indexed) {
-    return repeats_a_node(test) ? Coincidence::any : Coincidence::aligned;
+    return !test.distinct && repeats_a_node(test) ? Coincidence::any : Coincidence::aligned;
   }
   if (test.window && trial.window && are_apart(*test.window, *trial.window)) return Coincidence::none;
   const int rows = (by_node ? 1 : test.components) * test.nodes;

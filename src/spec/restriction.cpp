@@ -31,12 +31,14 @@ std::int64_t Restriction::index(std::int64_t cell, int component, int node) cons
 
 Restriction through(Restriction::Window window, std::int64_t size) {
   const Restriction& whole = *window.whole;
+  const bool distinct = whole.distinct;
   return {.cells = whole.cells,
           .nodes = whole.nodes,
           .components = whole.components,
           .size = size,
           .component_stride = whole.component_stride,
-          .window = std::move(window)};
+          .window = std::move(window),
+          .distinct = distinct};
 }
 
 Restriction without_window(Restriction restriction) {

@@ -39,6 +39,9 @@ struct Restriction {
   };
   std::optional<Window> window;
 
+  /// Set if it is known that no cell has one entry twice.
+  bool distinct = false;
+
   /// Optional, if indexed: [cell][node], not 0 where the entry changes sign.
   std::vector<std::uint8_t> flipped;
   /// Optional, if indexed: [cell][node][3], the rows of a tridiagonal matrix that acts after the gather.

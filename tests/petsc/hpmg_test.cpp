@@ -277,7 +277,7 @@ TEST(Hpmg, StretchedCellsGetMoreSmoothing) {
                     {.degree = 2, .dirichlet = {"boundary"}});
   const Solver solver(Form(space, diffusion(1.0)));
   EXPECT_LE(solver.iterations(), 20);
-  EXPECT_NE(solver.view().find("8 steps"), std::string::npos) << solver.view();
+  EXPECT_NE(solver.view().find("12 steps"), std::string::npos) << solver.view();
 }
 
 TEST(Hpmg, AStalledSolveEndsWithADirectSolver) {
@@ -311,6 +311,52 @@ TEST(Hpmg, OptionsForLevelsChoosePmg) {
     PCType chosen = nullptr;
     call(PCGetType(solver.pc, &chosen));
     EXPECT_STREQ(chosen, type);
+  }
+}
+
+/// Of Poisson's equation with f = 1 and u = 0 on the boundary.
+PetscInt poisson_iterations(const sinter::Mesh& cells, int degree) {
+  const Space space(fused(), cells, {.degree = degree, .dirichlet = {"boundary"}});
+  const Solver solver(Form(space, diffusion(1.0, 0.0, 1.0)));
+  const Handle<Vec> load = space.create_vector(), u = space.create_vector();
+  PetscInt count = 0;
+  solver.form.residual(u, load);
+  call(KSPSolve(solver.ksp, load, u));
+  call(KSPGetIterationNumber(solver.ksp, &count));
+  EXPECT_LT(distance(times(solver.form.jacobian(), u), load), 1e-4);
+  call(PetscPrintf(PETSC_COMM_WORLD, "%s\n", fmt::format("{} unknowns: {} iterations", space.dofs(), count).c_str()));
+  return count;
+}
+
+TEST(LongHpmg, IterationsDoNotGrowOverThreeRefinements) {
+  const auto expect_at_most = [](int most, const auto& refined) {
+    const PetscInt first = poisson_iterations(refined(0), 2), last = poisson_iterations(refined(3), 2);
+    EXPECT_LE(last, most);
+    EXPECT_LE(4 * last, 5 * first);
+  };
+  expect_at_most(7,
+                 [](int n) { return box(fmt::format("-dm_plex_box_faces 7,7,7 -mesh_distort 0.3 -dm_refine {}", n)); });
+  expect_at_most(7,
+                 [](int n) { return box(fmt::format("-dm_plex_box_faces 5,5,5 -dm_plex_simplex -dm_refine {}", n)); });
+  expect_at_most(10,
+                 [](int n) { return box(fmt::format("-dm_plex_filename yaml/meshes/mount.msh -dm_refine {}", n)); });
+  expect_at_most(6, [](int n) { return shaped_mesh(cube_cells(2, Cut::mixed), {.refinements = 1 + n}); });
+}
+
+/// Kershaw's map of the unit cube, whose cells are stretched and skewed the more, the smaller `epsilon` is.
+Place kershaw(const Place& x, double epsilon) {
+  const auto right = [&](double t) { return t <= 0.5 ? (2 - epsilon) * t : 1 + epsilon * (t - 1); };
+  constexpr std::array shares{0.0, 0.0, 1.0, 0.5, 0.0, 1.0, 1.0};
+  const int layer = std::min(static_cast<int>(6 * x[0]), 5);
+  const double share = std::lerp(shares[layer], shares[layer + 1], 6 * x[0] - layer);
+  const auto moved = [&](double t) { return std::lerp(1 - right(1 - t), right(t), share); };
+  return {x[0], moved(x[1]), moved(x[2])};
+}
+
+TEST(LongHpmg, SolvesOnKershawsMeshes) {
+  for (const auto& [epsilon, most] : {std::pair(0.3, 36), {0.05, 49}}) {
+    const auto map = [stretch = epsilon](const Place& x) { return kershaw(x, stretch); };
+    EXPECT_LE(poisson_iterations(shaped_mesh(cube_cells(18, Cut::hexahedron), {.map = map}), 7), most);
   }
 }
 

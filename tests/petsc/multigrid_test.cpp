@@ -340,15 +340,15 @@ std::string sphere() {
 }
 
 TEST(Iterations, Box) {
-  for (const int degree : {2, 4}) EXPECT_LE(poisson(cube, degree), 12);
+  for (const int degree : {2, 4}) EXPECT_LE(poisson(cube, degree), 8);
 }
 
 TEST(Iterations, Sphere) {
   if (sphere().empty()) GTEST_SKIP() << "the folder of other projects' meshes is absent";
-  for (const int degree : {2, 4}) EXPECT_LE(poisson(sphere(), degree), 40);
+  for (const int degree : {2, 4}) EXPECT_LE(poisson(sphere(), degree), degree == 2 ? 10 : 12);
 }
 
-TEST(Iterations, Cube) { EXPECT_LE(clamped(cube, 2), 35); }
+TEST(Iterations, Cube) { EXPECT_LE(clamped(cube, 2), 10); }
 
 /// The parameter is the degree. SINTER_TEST_REFINEMENTS replaces the two refinements, for a machine that is too small.
 class Refined : public testing::TestWithParam<int> {
@@ -365,14 +365,14 @@ class Refined : public testing::TestWithParam<int> {
   }
 };
 
-TEST_P(Refined, Box) { expect_at_most(12, poisson, cube); }
+TEST_P(Refined, Box) { expect_at_most(9, poisson, cube); }
 
 TEST_P(Refined, Sphere) {
   if (sphere().empty()) GTEST_SKIP() << "the folder of other projects' meshes is absent";
-  expect_at_most(40, poisson, sphere());
+  expect_at_most(std::array{12, 13, 14, 18, 16}[GetParam() - 2], poisson, sphere());
 }
 
-TEST_P(Refined, Cube) { expect_at_most(35, clamped, cube); }
+TEST_P(Refined, Cube) { expect_at_most(std::array{10, 10, 10, 14, 12}[GetParam() - 2], clamped, cube); }
 
 INSTANTIATE_TEST_SUITE_P(Long, Refined, testing::Range(2, 7), testing::PrintToStringParamName());
 

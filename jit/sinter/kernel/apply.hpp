@@ -8,6 +8,13 @@ namespace sinter::kernel {
 template <class Function>
 concept TakesLines = Function::takes_lines;
 
+/// The arrays that go through work memory; see cpu/staged.hpp.
+template <class... Arrays>
+struct StagedArrays {
+  SINTER_POINT static void gather([[maybe_unused]] const auto& block) { (Arrays::gather(block), ...); }
+  SINTER_POINT static void scatter([[maybe_unused]] const auto& block) { (Arrays::scatter(block), ...); }
+};
+
 /// One call of the function for all points of a line.
 template <class Function, int length, class Cell>
 SINTER_POINT void apply_to_line(const Cell& cell, const auto& reader, auto& writer) {
@@ -33,6 +40,7 @@ SINTER_POINT void apply(const Block& block) {
   using Outputs = typename Plan::Outputs;
   using Function = typename Plan::Function;
 
+  Plan::StagedInputs::gather(block);
   Outputs::clear(block);
   Inputs::forward(block);
   block.each_line([]<class Cell>(const Cell& cell, int line) {
@@ -50,6 +58,7 @@ SINTER_POINT void apply(const Block& block) {
     writer.finish(cell);
   });
   Outputs::backward(block);
+  Plan::StagedOutputs::scatter(block);
 }
 
 }  // namespace sinter::kernel

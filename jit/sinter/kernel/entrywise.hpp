@@ -6,8 +6,21 @@
 namespace sinter::kernel {
 
 struct Entrywise {
-  /// The last three reduce.
-  enum class Kind : long long { fill, copy, scale, axpby, multiply, reciprocal, filter, noise, sum, squares, largest };
+  /// The last four reduce. `greatest` is that of `a` times the entries.
+  enum class Kind : long long {
+    fill,
+    copy,
+    scale,
+    axpby,
+    multiply,
+    reciprocal,
+    filter,
+    noise,
+    sum,
+    squares,
+    largest,
+    greatest
+  };
 
   Kind kind;
   long long start, count, step;
@@ -17,9 +30,11 @@ struct Entrywise {
   double a, b;
 
   [[nodiscard]] SINTER_POINT bool reduces() const { return kind >= Kind::sum; }
+  /// The total of no entries.
+  [[nodiscard]] SINTER_POINT double nothing() const { return kind == Kind::greatest ? -0x1.fffffffffffffp1023 : 0; }
   /// Takes a magnitude, its square or another total into a total. It keeps a NaN.
   [[nodiscard]] SINTER_POINT double combine(double total, double term) const {
-    if (kind != Kind::largest) return total + term;
+    if (kind < Kind::largest) return total + term;
     return term > total || term != term ? term : total;
   }
 
@@ -33,7 +48,7 @@ struct Entrywise {
 
   /// Works on every `stride`-th entry of the range from its `first`. Returns their total, if it reduces.
   SINTER_POINT double run(long long first, long long stride) const {  // NOLINT(modernize-use-nodiscard)
-    double total = 0;
+    double total = nothing();
     const auto each = [&](const auto& f) {
       for (long long n = first; n < count; n += stride) f(start + n * step);
     };
@@ -45,8 +60,11 @@ struct Entrywise {
     if (kind == Kind::reciprocal) each([&](long long i) { y[i] = sinter::abs(y[i]) > a ? 1 / y[i] : y[i]; });
     if (kind == Kind::filter) each([&](long long i) { y[i] = sinter::abs(y[i]) <= a ? 0 : y[i]; });
     if (kind == Kind::noise) each([&](long long i) { y[i] = noise(i + static_cast<long long>(a)); });
-    if (reduces())
+    if (kind == Kind::greatest) {
+      each([&](long long i) { total = combine(total, a * x[i]); });
+    } else if (reduces()) {
       each([&](long long i) { total = combine(total, kind == Kind::squares ? x[i] * x[i] : sinter::abs(x[i])); });
+    }
     return total;
   }
 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sinter/kernel/cpu/simd.hpp>
-#include <sinter/kernel/item.hpp>
+#include <sinter/kernel/cpu/staged.hpp>
 
 namespace sinter::kernel {
 
@@ -16,6 +16,8 @@ struct Lanes {
   const Arguments& arguments;
   Number* work;
   Item item[lanes];
+  /// How many lanes have items of their own, and whether all do.
+  int count;
   bool full;
   /// The first of the next whole block of items, or else 0.
   long long next;
@@ -26,7 +28,8 @@ struct Lanes {
   SINTER_POINT Lanes(const Arguments& all, Number* memory, long long first)
       : arguments(all),
         work(memory),
-        full(first + lanes <= all.items),
+        count(all.items - first < lanes ? static_cast<int>(all.items - first) : lanes),
+        full(count == lanes),
         next(first + 2 * lanes <= all.items ? first + lanes : 0) {
     repeat<lanes>([&](int l) {
       item[l] = item_at<Plan::at_points>(all, first + l < all.items ? first + l : all.items - 1);
@@ -71,14 +74,14 @@ struct Lanes {
   SINTER_POINT Number collect(const F& f) const {
     return Number::from([&](int l) { return f(item[l]); });
   }
-  /// Entry i of a table with `count` bytes for each cell. Consecutive cells have theirs side by side.
-  template <int count>
+  /// Entry i of a table with `width` bytes for each cell. Consecutive cells have theirs side by side.
+  template <int width>
   SINTER_POINT Number byte(const void* table, int i) const {
     const auto* bytes = static_cast<const signed char*>(table);
     if constexpr (consecutive) {
-      return Number::from_bytes(bytes + item[0].cell * count + i * lanes);
+      return Number::from_bytes(bytes + item[0].cell * width + i * lanes);
     } else {
-      return collect([&](const Item& run) { return 1.0 * bytes[run.cell * count + i]; });
+      return collect([&](const Item& run) { return 1.0 * bytes[run.cell * width + i]; });
     }
   }
   /// Calls `f(item, its lane of value)`, with nothing to add in a repeated lane.

@@ -1,0 +1,65 @@
+// On a CPU, an indexed array is copied to and from work memory one cell after the other. That reads the offsets in
+// their order, and needs no shuffles of lanes, so it is several times as fast as taking each node of all lanes at once.
+#pragma once
+
+#include <sinter/kernel/access.hpp>
+
+namespace sinter::kernel {
+
+/// Stands for the Array `Plain`. Its entries lie in work memory from `first` on, as [component][node]. An output must
+/// store each just once.
+template <class Plain, Write how, int first, int nodes, int components>
+struct Staged {
+  using L = typename Plain::Where;
+
+  SINTER_POINT static auto load(const auto& cell, int c, int n) {
+    return Plain::sign(cell, n) * cell.work[first + c * nodes + n];
+  }
+  template <class Cell>
+  SINTER_POINT static void store(const Cell& cell, int c, int n, typename Cell::Number value) {
+    cell.work[first + c * nodes + n] = Plain::sign(cell, n) * value;
+  }
+
+  template <class Block>
+  SINTER_POINT static void gather(const Block& block) {
+    const auto* data = Plain::data(block);
+    each_node(block, Block::lanes, [&](const Item& item, auto node, bool skipped, Scalar* entries) {
+      repeat<components>([&](int c) {
+        entries[c * nodes * Block::lanes] = skipped ? 0 : data[node + L::component(block.arguments, item, c)];
+      });
+    });
+  }
+  template <class Block>
+  SINTER_POINT static void scatter(const Block& block) {
+    auto* data = Plain::data(block);
+    each_node(block, block.count, [&](const Item& item, auto node, bool skipped, const Scalar* entries) {
+      if (skipped) return;
+      repeat<components>([&](int c) {
+        write<how>(data + node + L::component(block.arguments, item, c), entries[c * nodes * Block::lanes]);
+      });
+    });
+  }
+
+ private:
+  template <class Block>
+  SINTER_POINT static void each_node(const Block& block, int count, const auto& f) {
+    repeat<Block::lanes, false>([&](int lane) {
+      if (lane >= count) return;
+      const Item item = block.item[lane];
+      Scalar* entries = reinterpret_cast<Scalar*>(block.work + first) + lane;
+      const auto visit = [&](int n) {
+        const auto node = L::node(block.arguments, item, n);
+        f(item, node, L::skips(block.arguments, node), entries + n * Block::lanes);
+      };
+      // Neighbouring nodes share a line of the cache, so a few stand for all of the next cell.
+      repeat<nodes / 8>([&](int i) {
+        block.prefetch(Plain::data(block) + L::node(block.arguments, Item{block.next + lane, 0, 0}, 8 * i + 7));
+      });
+      constexpr int together = nodes <= 10 ? nodes : 4;
+      repeat<nodes / together, false>([&](int i) { repeat<together>([&](int k) { visit(i * together + k); }); });
+      repeat<nodes % together>([&](int k) { visit(nodes - nodes % together + k); });
+    });
+  }
+};
+
+}  // namespace sinter::kernel
