@@ -334,7 +334,7 @@ TEST(LongHpmg, IterationsDoNotGrowOverThreeRefinements) {
     EXPECT_LE(last, most);
     EXPECT_LE(4 * last, 5 * first);
   };
-  expect_at_most(7,
+  expect_at_most(6,
                  [](int n) { return box(fmt::format("-dm_plex_box_faces 7,7,7 -mesh_distort 0.3 -dm_refine {}", n)); });
   expect_at_most(7,
                  [](int n) { return box(fmt::format("-dm_plex_box_faces 5,5,5 -dm_plex_simplex -dm_refine {}", n)); });
