@@ -76,7 +76,7 @@ Stepper::Stepper(const sinter::App& app, const Problem& problem, Body& body)
   if (one_solve || !body.finite_strain) max_cutbacks_ = 0;
   if (!body.finite_strain) {
     advice_ =
-        ". Parts that are joined at just a point or an edge make the problem singular. For a thin "
+        ". Parts that are joined at just a point or an edge make the problem singular. For a large, thin "
         "body, try -pc_type lu";
   } else if (!one_solve) {
     advice_ =

@@ -1,5 +1,8 @@
 #include "formula/slope.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "formula/tree.hpp"
 
 namespace sinter::formula {
@@ -46,6 +49,67 @@ Dual<double> with_slope(const Formula& formula, std::span<const Number> variable
     }
   }
   return results.back();
+}
+
+AtPoints::AtPoints(Formula formula, std::span<const double> variables, std::size_t count, int changing)
+    : formula_(std::move(formula)), kept_(formula_.tree().nodes.size()), results_(count, 0.0) {
+  const std::vector<Node>& nodes = formula_.tree().nodes;
+  const auto keep = [&](std::size_t i) { kept_[i].resize(varies_[i] && !changes_[i] ? count : 0); };
+  for (const Node& node : nodes) {
+    const auto arguments = std::span(node.arguments).first(operation(node.op).arity);
+    const auto any = [&](const std::vector<bool>& flags) {
+      return std::ranges::any_of(arguments, [&](int a) { return flags[a]; });
+    };
+    changes_.push_back(node.op == Op::variable ? node.variable == changing : any(changes_));
+    varies_.push_back(node.op == Op::variable ? node.variable != changing : any(varies_));
+    if (changes_.back()) std::ranges::for_each(arguments, keep);
+  }
+  keep(nodes.size() - 1);
+  std::vector<double> values(nodes.size());
+  for (std::size_t point = 0; point < count && varies_.back(); point++) {
+    const std::span<const double> here = variables.subspan(point * (variables.size() / count));
+    for (std::size_t i = 0; i < nodes.size(); i++) {
+      if (changes_[i]) continue;
+      const auto [op, arguments, variable, number] = nodes[i];
+      values[i] = op == Op::number ? number
+                  : op == Op::variable
+                      ? here[variable]
+                      : operation(op).evaluate(values[arguments[0]], values[arguments[1]], values[arguments[2]]);
+      if (!kept_[i].empty()) kept_[i][point] = values[i];
+    }
+  }
+}
+
+std::span<const Number> AtPoints::at(double changing) {
+  if (std::exchange(last_, changing) == changing) return results_;
+  // Each operation is chosen once for so many points, whose numbers stay in the cache.
+  constexpr std::size_t together = 64;
+  const std::vector<Node>& nodes = formula_.tree().nodes;
+  std::vector<Number> rows(nodes.size() * together, 0.0);
+  for (std::size_t first = 0; first < results_.size(); first += together) {
+    const std::size_t count = std::min(together, results_.size() - first);
+    for (std::size_t i = 0; i < nodes.size(); i++) {
+      const Node& node = nodes[i];
+      const auto row = [&](std::size_t of) { return &rows[of * together]; };
+      const Number *a = row(node.arguments[0]), *b = row(node.arguments[1]), *c = row(node.arguments[2]);
+      const auto set = [&](const auto& value) {
+        for (std::size_t k = 0; k < count; k++) row(i)[k] = value(k);
+      };
+      if (!kept_[i].empty()) {
+        set([&](std::size_t k) { return kept_[i][first + k]; });
+      } else if (varies_[i] ? !changes_[i] : first > 0) {
+        continue;
+      } else if (node.op == Op::number || node.op == Op::variable) {
+        set([&](std::size_t /*k*/) { return changes_[i] ? Number(changing, 1) : Number(node.number); });
+      } else if (node.op == Op::multiply) {
+        set([&](std::size_t k) { return a[k] * b[k]; });
+      } else {
+        set([&](std::size_t k) { return apply(node.op, a[k], b[k], c[k]); });
+      }
+    }
+    std::copy_n(&rows[(nodes.size() - 1) * together], count, &results_[first]);
+  }
+  return results_;
 }
 
 }  // namespace sinter::formula

@@ -34,12 +34,15 @@ std::vector<std::string> flags() {
 }
 
 std::vector<std::string> gcc_flags() {
+  return {
+      // GCC 12 can give two live arrays one place on the stack once it has rewritten the loops over them.
+      "-fstack-reuse=none",
 #ifdef __x86_64__
-  // GCC 12 would copy a struct in pieces narrower than its vectors, and each load of one then stalls.
-  return {"-mmove-max=512", "-mstore-max=512"};
-#else
-  return {};
+      // It would also copy a struct in pieces narrower than its vectors, and each load of one then stalls.
+      "-mmove-max=512",
+      "-mstore-max=512",
 #endif
+  };
 }
 
 class Cpu final : public HostMemory {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formula/slope.hpp"
 #include "space/node_variables.hpp"
 
 namespace sinter::petsc {
@@ -81,30 +80,17 @@ std::vector<double> DirichletValues::at(double time, bool rates) const {
   for (const auto& [formula, terms] : terms_) {
     if (terms.entries.empty() || (rates && !formula->uses(time_variable))) continue;
     const std::size_t width = terms.variables.size() / terms.entries.size();
-    std::vector<std::size_t> used;
-    for (std::size_t k = 0; k < width; k++) {
-      if (k != time_variable && formula->uses(static_cast<int>(k))) used.push_back(k);
-    }
-    std::vector<double> at(width);
-    std::vector<Dual<double>> moving(width, 0.0);
-    double value = 0;
-    for (std::size_t i = 0; i < terms.entries.size(); i++) {
-      const double* here = &terms.variables[i * width];
-      // Neighbours often agree in all that the formula uses.
-      if (i == 0 || std::ranges::any_of(used, [&](std::size_t k) { return here[k] != at[k]; })) {
-        std::copy_n(here, width, at.begin());
-        at[time_variable] = time;
-        value = checked_value(*formula, at, rates ? 0 : (*formula)(at));
-        if (rates) {
-          for (const std::size_t k : used) moving[k] = at[k];
-          moving[time_variable] = {time, 1};
-          value = formula::with_slope(*formula, moving).slope;
-          check(std::isfinite(value), "the formula '{}' has no finite derivative in time at t = {:.6g}",
-                formula->text(), time);
-        }
-      }
+    if (!terms.values) terms.values.emplace(*formula, terms.variables, terms.entries.size(), time_variable);
+    const std::span<const Dual<double>> results = terms.values.value().at(time);
+    for (std::size_t i = 0; i < results.size(); i++) {
+      const double value = rates ? results[i].slope : results[i].value;
       values[terms.entries[i]] += terms.weights[i] * value;
+      if (std::isfinite(value)) continue;
+      check(!rates, "the formula '{}' has no finite derivative in time at t = {:.6g}", formula->text(), time);
+      const double* x = &terms.variables[i * width];
+      checked_value(*formula, std::array{x[0], x[1], x[2], time}, value);
     }
+    if (!formula->uses(time_variable)) terms.values.reset();
   }
   return values;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formula/slope.hpp"
 #include "space/adopted.hpp"
 #include "space/node_frames.hpp"
 
@@ -24,6 +25,8 @@ class DirichletValues {
     /// For each: an index into `entries_`, a factor, and the formula's variables.
     std::vector<std::int32_t> entries;
     std::vector<double> weights, variables;
+    /// The formula at those. It is kept only if it has t.
+    mutable std::optional<formula::AtPoints> values;
   };
 
   std::vector<PetscInt> entries_;

@@ -10,6 +10,7 @@
 
 #include "emitted.inc"
 #include "formula/emit.hpp"
+#include "formula/slope.hpp"
 
 namespace {
 
@@ -23,6 +24,29 @@ std::string refusal(const std::string& text, const std::vector<std::string>& var
     return error.what();
   }
   return "";
+}
+
+TEST(Formula, AtManyPointsHasTheValueAndTheRateOfEach) {
+  constexpr std::size_t count = 150;
+  std::vector<double> variables;
+  for (std::size_t i = 0; i < count; i++) variables.insert(variables.end(), {0.01 * static_cast<double>(i), 2, 0, NAN});
+  const std::array<std::pair<const char*, const char*>, 5> cases{
+      {{"3", "0"},
+       {"x*y", "0"},
+       {"exp(2*t)", "2*exp(2*t)"},
+       {"sqrt(x)*sin(5*t) + y", "5*sqrt(x)*cos(5*t)"},
+       {"if(x > 1, cos(x - y*t), t)", "if(x > 1, y*sin(x - y*t), 1)"}}};
+  for (const auto& [value, rate] : cases) {
+    sinter::formula::AtPoints points(Formula(value), variables, count, 3);
+    for (const double time : {0.3, 0.3, 1.5}) {
+      const auto results = points.at(time);
+      for (std::size_t i = 0; i < count; i++) {
+        const std::array at{variables[4 * i], 2.0, 0.0, time};
+        ASSERT_NEAR(results[i].value, Formula(value)(at), 1e-13) << value;
+        ASSERT_NEAR(results[i].slope, Formula(rate)(at), 1e-13) << value;
+      }
+    }
+  }
 }
 
 TEST(Formula, FollowsTheUsualPrecedence) {
