@@ -6,7 +6,7 @@
 #include <set>
 #include <span>
 
-#include "codegen/c_tokens.hpp"
+#include "codegen/c_pointers.hpp"
 
 namespace sinter::codegen {
 namespace {
@@ -305,7 +305,7 @@ SourceFacts inspect(std::string_view unit, const std::string& function) {
   const std::vector<Tokens> lines = users_lines(unit);
   const Declarations declarations(lines);
   return {outside_macro(lines), declarations.variable_used_by(function), declarations.may_fail(function),
-          declarations.has(function)};
+          declarations.has(function), may_read_a_pointer(lines)};
 }
 
 }  // namespace sinter::codegen

@@ -16,6 +16,8 @@ struct SourceFacts {
   bool may_fail = false;
   /// Whether the function's own text was found. If a macro has made it, `variable` is any that the source has.
   bool found = true;
+  /// Whether it could follow a pointer in its context.
+  bool may_follow_pointers = true;
 };
 
 /// `unit` has every header in place, as runtime::translation_unit gives it. Sinter's own headers in it are passed over.

@@ -12,8 +12,9 @@ using Body = KernelPlan::Body;
 
 /// Shared memory serves this many bytes at a time, if they lie in different banks.
 constexpr int bank_bytes = 128;
-/// The lanes of more numbers than this would not stay in a core's first cache.
-constexpr int most_staged = 400;
+/// The lanes of more numbers than this would not stay in a core's first cache. More components share each offset so
+/// well that they gain nothing.
+constexpr int most_staged = 400, most_staged_components = 3;
 
 bool same_arrays(const FieldPlan& a, const FieldPlan& b) {
   return a.method == b.method && a.line_nodes() == b.line_nodes() && a.line_points() == b.line_points();
@@ -172,7 +173,7 @@ void stage_indexed_fields(KernelPlan& kernel) {
   const auto stage = [&](FieldPlan& field, int& next) {
     const Route& route = field.route;
     if (!route.layout || route.layout->kind != spec::Restriction::Kind::indexed || route.is_curl_oriented() ||
-        field.components * route.layout->nodes > most_staged)
+        field.components > most_staged_components || field.components * route.layout->nodes > most_staged)
       return;
     field.staged = std::exchange(next, next + field.components * route.layout->nodes);
     end = std::max(end, next);

@@ -312,7 +312,7 @@ std::string schedule(KernelPlan& kernel, int points, const Limits& limits, const
   }
   if (limits.warp == 0) {
     kernel.cells = limits.lanes;
-    if (kernel.body == Body::apply && choices.stage.value_or(true)) stage_indexed_fields(kernel);
+    if (kernel.body == Body::apply && choices.stage.value_or(!kernel.in_layers)) stage_indexed_fields(kernel);
   } else {
     size_team(kernel, limits, choices);
   }

@@ -204,7 +204,7 @@ struct Operator::State {
       arrays.in = input->read(Memory::host);
     for (const int array : passive_inputs()) arrays.passive[array] = static_cast<double*>(host(*passive[array]));
     if (data) arrays.data = host(*data);
-    distrust(QFunctionCheck::compare(context.engine(), spec, arrays, data ? data->bytes() : 0));
+    distrust(function_check.value().compare(context.engine(), spec, arrays, data ? data->bytes() : 0));
   }
 
   [[nodiscard]] std::vector<int> passive_inputs() const {

@@ -163,6 +163,7 @@ QFunctionCheck::QFunctionCheck(Engine& engine, const spec::QFunction& function) 
   const codegen::SourceFacts facts = codegen::inspect(unit, function.name);
   // To learn the code, the host must wait for a GPU.
   may_fail_ = !gpu || facts.may_fail;
+  may_follow_pointers_ = facts.may_follow_pointers;
   if (function.pointer == nullptr) return;
   // A GPU cannot call the pointer, and its context may hold the device's addresses. So there a mere doubt about a macro
   // leads to a comparison, and no doubt to none.
@@ -179,11 +180,12 @@ QFunctionCheck::QFunctionCheck(Engine& engine, const spec::QFunction& function) 
 bool QFunctionCheck::is_due() { return compares_ && std::has_single_bit(++uses_); }
 
 std::string QFunctionCheck::compare(Engine& engine, const spec::Operator& op, const reference::Arrays& arrays,
-                                    std::size_t data_bytes) {
+                                    std::size_t data_bytes) const {
   const auto& function = std::get<spec::QFunction>(op.function);
   const Limits limits = engine.device().limits();
-  // Trial calls get a copy of the context, but could still write to what it points at.
-  if (holds_an_address(arrays.data, data_bytes))
+  // Trial calls get a copy of the context, but could still write to what it points at. The padding of a struct often
+  // has a stale address, so the source counts too.
+  if (may_follow_pointers_ && holds_an_address(arrays.data, data_bytes))
     return limits.warp > 0 ? "" : "its context holds a pointer, so its source cannot be tried without side effects";
   const int points = limits.warp > 0 ? 1 : limits.lanes;
   runtime::Kernel* kernel = nullptr;

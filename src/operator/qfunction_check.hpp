@@ -23,15 +23,15 @@ class QFunctionCheck {
   /// little cost.
   bool is_due();
   /// Calls both on the operator's inputs in a few cells. `arrays` are on the host, and nothing in them is changed.
-  static std::string compare(Engine& engine, const spec::Operator& op, const reference::Arrays& arrays,
-                             std::size_t data_bytes);
+  [[nodiscard]] std::string compare(Engine& engine, const spec::Operator& op, const reference::Arrays& arrays,
+                                    std::size_t data_bytes) const;
 
   /// The reason, when a kernel with the copy could not be built.
   static std::string does_not_compile(std::string_view messages);
 
  private:
   std::string doubt_;
-  bool may_fail_ = true, compares_ = false;
+  bool may_fail_ = true, may_follow_pointers_ = true, compares_ = false;
   std::uint64_t uses_ = 0;
 };
 

@@ -15,6 +15,20 @@ SourceFacts facts(const std::string& before, const std::string& body = "return 0
   return inspect(before + "\nCEED_QFUNCTION(f)(void* ctx, const CeedInt Q, In in, Out out) {\n" + body + "\n}\n", "f");
 }
 
+TEST(CSource, TellsWhetherAPointerCouldBeReadFromTheContext) {
+  for (const char* text :
+       {"struct C { int n; double* p; };", "typedef double* P; typedef struct { P p; } C;",
+        "using P = double*; union C { struct { int n; } a; P p; };", "#define P (*(double* const*)ctx)",
+        "typedef double* P; P g(void* c) { return ((P*)c)[0]; }", "struct C { int (*f)(int); };"}) {
+    EXPECT_TRUE(facts(text).may_follow_pointers) << text;
+  }
+  for (const char* text :
+       {"typedef struct C_* C; struct C_ { bool b; double a[2 * 3]; };",
+        "typedef struct { int n; } C; double g(const C* c, const double* const* in) { return c->n * in[0][0]; }"}) {
+    EXPECT_FALSE(facts(text).may_follow_pointers) << text;
+  }
+}
+
 TEST(CSource, FindsMacrosThatTheBuildMayDefine) {
   for (const char* text :
        {"#ifdef N\n#endif", "#if defined(__CUDACC__) || N > 2\n#endif", "#ifndef N\n#define N 3\n#endif\nint a[N];",
