@@ -137,7 +137,7 @@ struct Array {
   SINTER_POINT static void look_ahead([[maybe_unused]] const Cell& cell, [[maybe_unused]] int c,
                                       [[maybe_unused]] int n) {
     if constexpr (L::indexed && Cell::consecutive) {
-      if (c == 0) cell.prefetch(data(cell) + L::node(cell.arguments, Item{cell.next + 3 * n % Cell::lanes, 0, 0}, n));
+      if (c == 0) cell.prefetch(data(cell) + L::node(cell.arguments, cell.upcoming(3 * n % Cell::lanes), n));
     }
   }
 

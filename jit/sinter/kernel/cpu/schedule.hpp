@@ -19,8 +19,6 @@ struct Lanes {
   /// How many lanes have items of their own, and whether all do.
   int count;
   bool full;
-  /// The first of the next whole block of items, or else 0.
-  long long next;
   typename Number::Mask real;
   Number counts;
   int most = 0;
@@ -29,8 +27,7 @@ struct Lanes {
       : arguments(all),
         work(memory),
         count(all.items - first < lanes ? static_cast<int>(all.items - first) : lanes),
-        full(count == lanes),
-        next(first + 2 * lanes <= all.items ? first + lanes : 0) {
+        full(count == lanes) {
     repeat<lanes>([&](int l) {
       item[l] = item_at<Plan::at_points>(all, first + l < all.items ? first + l : all.items - 1);
       most = largest(most, item[l].count);
@@ -69,6 +66,11 @@ struct Lanes {
   SINTER_POINT void sync() const {}
   [[nodiscard]] SINTER_POINT int longest() const { return most; }
 
+  /// The cell that a lane has in the next block, or else the last.
+  [[nodiscard]] SINTER_POINT Item upcoming(int lane) const {
+    const long long cell = item[0].cell + lanes + lane;
+    return {cell < arguments.items ? cell : arguments.items - 1, 0, 0};
+  }
   SINTER_POINT static void prefetch(const void* address) { __builtin_prefetch(address, 0, 2); }
   template <class F>
   SINTER_POINT Number collect(const F& f) const {

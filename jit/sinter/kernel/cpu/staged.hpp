@@ -53,7 +53,7 @@ struct Staged {
       };
       // Neighbouring nodes share a line of the cache, so a few stand for all of the next cell.
       repeat<nodes / 8>([&](int i) {
-        block.prefetch(Plain::data(block) + L::node(block.arguments, Item{block.next + lane, 0, 0}, 8 * i + 7));
+        block.prefetch(Plain::data(block) + L::node(block.arguments, block.upcoming(lane), 8 * i + 7));
       });
       constexpr int together = nodes <= 10 ? nodes : 4;
       repeat<nodes / together, false>([&](int i) { repeat<together>([&](int k) { visit(i * together + k); }); });
