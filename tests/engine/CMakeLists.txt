@@ -12,6 +12,8 @@ sinter_precompile(test_engine <gmock/gmock.h> <fmt/format.h>)
 # Besides those with Long in their names, make test leaves out the slowest, and each vendor's older architecture.
 set(long *Long* */sm_80 */gfx90a *ATransposeRepeatedDoesNotRace *HexahedraOfDegree12AreFused RandomSpec/*/1? RandomSpec/*/7
          WeakForm/*OnDistortedCells/1 WeakForm/*OnDistortedCells/3 WeakForm/*OnDistortedCells/4 WeakForm/*OnDistortedCells/6
+         WeakForm/*OnDistortedCells/2 WeakForm/*OnDistortedCells/13 *VectorBasesFromTables
+         WeakForm/Sizes.Some*/1 WeakForm/Sizes.Some*/3 WeakForm/Sizes.Some*/5 WeakForm/Sizes.Some*/7
          WeakForm/*OnDistortedCells/9 WeakForm/*OnDistortedCells/11)
 list(JOIN long : long)
 # These check the kernels as users get them, fully optimised.
