@@ -102,6 +102,8 @@ bool Cycle::refresh_stages() {
   if (const Layers layers(levels_.finest().shell); single && (layers.scale != 1 || layers.shift != 0)) return false;
   if (stages_.empty()) make_stages();
   kept_bounds_ = false;
+  // Floats are checked as they will be used.
+  [[maybe_unused]] const FlushToZero flush;
   for (Stage& stage : stages_) {
     Smoother& smoother = stage.smoother;
     const bool kept = smoother.refresh(design_.keeps_bounds);

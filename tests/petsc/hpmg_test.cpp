@@ -229,10 +229,10 @@ std::pair<Handle<Vec>, bool> cycled(const Form& form, Vec load, const std::strin
   return {std::move(result), solver.view().find(precision) != std::string::npos};
 }
 
-void expect_alike_in_both_precisions(const Form& form, bool stays_single = true) {
+void expect_alike_in_both_precisions(const Form& form, std::optional<bool> stays_single = true) {
   const Handle<Vec> load = times(form.jacobian(), random_vector(form.space()));
   const auto [result, is_single] = cycled(form, load, "single");
-  EXPECT_EQ(is_single, stays_single);
+  EXPECT_EQ(is_single, stays_single.value_or(is_single));
   EXPECT_LT(distance(result, cycled(form, load, "double").first), 1e-4);
 }
 
@@ -246,11 +246,13 @@ TEST(Hpmg, SinglePrecisionHoldsInAnyUnitsOrGivesWay) {
   struct Case {
     const char* corners;
     double conductivity;
-    bool stays_single;
+    /// Empty where it depends on whether the processor keeps numbers that underflow.
+    std::optional<bool> stays_single;
   };
   for (const auto& [corners, conductivity, stays_single] :
        {Case{"-dm_plex_box_upper 1e-7,1e-7", 1e-12, true}, Case{"-dm_plex_box_upper 1e5,1e5", 1e20, true},
-        Case{"", 1e-60, false}, Case{"-dm_plex_box_lower 5e6,0 -dm_plex_box_upper 5000001,1", 1, false}}) {
+        Case{"", 1e-40, {}}, Case{"", 1e-60, false},
+        Case{"-dm_plex_box_lower 5e6,0 -dm_plex_box_upper 5000001,1", 1, false}}) {
     SCOPED_TRACE(fmt::format("{} {}", corners, conductivity));
     const Space space(fused(), box(fmt::format("-dm_plex_dim 2 -dm_plex_box_faces 30,30 {}", corners)),
                       {.degree = 2, .dirichlet = {"4"}});
