@@ -120,11 +120,13 @@ void factor_with_enough_room(PC pc, PetscErrorCode (*inherited)(PC)) {
   for (const PetscInt room : {100, 500, 2500}) {
     if (code != PETSC_SUCCESS || pc->failedreason != PC_FACTOR_OUTMEMORY) break;
     Mat factor = nullptr;
-    pc->setupcalled = PETSC_TRUE;
-    pc->flag = SAME_NONZERO_PATTERN;
+    // A factor that has failed refuses to try again, so a new one takes its place.
+    call(pc->ops->reset(pc));
+    pc->setupcalled = PETSC_FALSE;
+    pc->failedreason = PC_NOERROR;
+    call(PCFactorSetUpMatSolverType(pc));
     call(PCFactorGetMatrix(pc, &factor));
     call(MatMumpsSetIcntl(factor, extra_percent, room));
-    call(MatFactorClearError(factor));
     code = inherited(pc);
   }
   pc->erroriffailure = strict;
