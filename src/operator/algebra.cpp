@@ -17,10 +17,9 @@ using Kind = Entrywise::Kind;
 /// Where the data is; the device, if that may be chosen.
 Memory place(const Vector& v) { return v.has_data() && !v.is_current(Memory::device) ? Memory::host : Memory::device; }
 
-constexpr std::int64_t block_threads = 256;
-
 double run(const Context& context, Memory where, Entrywise job) {
   if (where == Memory::host || !context.on_device() || job.count == 0) return job.run(0, 1);
+  constexpr std::int64_t block_threads = 256;
   const std::int64_t blocks =
       std::min<std::int64_t>((job.count + block_threads - 1) / block_threads, job.reduces() ? 512 : 8192);
   Vector totals(context, job.reduces() ? blocks * block_threads : 0);

@@ -127,6 +127,18 @@ void* kept_by(PetscObject owner, const char* name) {
   return kept != nullptr ? kept->get() : nullptr;
 }
 
+double norm_of(Vec vector, NormType type) {
+  double norm = 0;
+  call(VecNorm(vector, type, &norm));
+  return norm;
+}
+
+bool is_known_to_be_symmetric(Mat matrix) {
+  PetscBool known = PETSC_FALSE, symmetric = PETSC_FALSE;
+  call(MatIsSymmetricKnown(matrix, &known, &symmetric));
+  return known && symmetric;
+}
+
 std::vector<PetscInt> indices_of(IS set) {
   if (set == nullptr) return {};
   PetscInt count = 0;

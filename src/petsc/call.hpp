@@ -1,7 +1,7 @@
 // Errors across PETSc's C frames and across ranks, and small helpers for its objects.
 #pragma once
 
-#include <petscis.h>
+#include <petscmat.h>
 #include <petscsf.h>
 
 #include <cstdint>
@@ -80,6 +80,10 @@ Handle<T> share(T thing) {
 void keep_alive(PetscObject owner, const char* name, std::shared_ptr<void> kept);
 /// What it keeps under that name, or null.
 void* kept_by(PetscObject owner, const char* name);
+
+/// Collective.
+double norm_of(Vec vector, NormType type);
+bool is_known_to_be_symmetric(Mat matrix);
 
 /// None for a null set.
 std::vector<PetscInt> indices_of(IS set);

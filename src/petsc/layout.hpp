@@ -46,12 +46,12 @@ struct VectorLayout {
     if (halo_rotation) failure.attempt([&] { halo_rotation->apply(into); });
   }
 
-  /// Zeros. One of single precision is packed, as Access explains. Collective.
-  [[nodiscard]] Handle<Vec> create_vector(Precision precision = Precision::full) const {
+  /// Zeros. Collective.
+  [[nodiscard]] Handle<Vec> create_vector() const {
     Handle<Vec> vector;
     call(VecCreate(comm, vector.out()));
-    call(VecSetSizes(vector, packed_size(size, precision), PETSC_DETERMINE));
-    call(VecSetBlockSize(vector, precision == Precision::full ? components : 1));
+    call(VecSetSizes(vector, size, PETSC_DETERMINE));
+    call(VecSetBlockSize(vector, components));
     call(VecSetType(vector, vector_type.c_str()));
     return vector;
   }

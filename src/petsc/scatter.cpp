@@ -6,17 +6,30 @@
 
 namespace sinter::petsc {
 
-Scatter::Ends::Ends(Place place, Vector& source, Vector& target, Failure& failure) : type(place.type) {
-  failure.attempt([&] {
-    from = source.read(place.memory);
-    to = target.update(place.memory);
-  });
-  if (!failure) return;
-  spare.assign(source.size() + target.size(), std::numeric_limits<double>::quiet_NaN());
-  type = PETSC_MEMTYPE_HOST;
-  from = spare.data();
-  to = spare.data() + source.size();
-}
+namespace {
+
+/// The arrays of one exchange.
+struct Ends {
+  Ends(Place place, Vector& source, Vector& target, Failure& failure) : type(place.type) {
+    failure.attempt([&] {
+      from = source.read(place.memory);
+      to = target.update(place.memory);
+    });
+    if (!failure) return;
+    spare.assign(source.size() + target.size(), std::numeric_limits<double>::quiet_NaN());
+    type = PETSC_MEMTYPE_HOST;
+    from = spare.data();
+    to = spare.data() + source.size();
+  }
+
+  PetscMemType type;
+  const double* from = nullptr;
+  double* to = nullptr;
+  /// Stands in for both after a failure, which may be the device's.
+  std::vector<double> spare;
+};
+
+}  // namespace
 
 Scatter Scatter::local(std::int64_t root_count, std::span<const PetscInt> roots) {
   if (roots.empty()) return {};
@@ -65,19 +78,25 @@ struct Scatter::Staging {
   }
 };
 
-void Scatter::stage(bool pulls, Place place, Vector& source, Vector& target, MPI_Op op, Failure& failure,
-                    const std::function<void()>& meanwhile) const {
+void Scatter::exchange(Direction direction, Place place, Vector& source, Vector& target, MPI_Op op, Failure& failure,
+                       const std::function<void()>& meanwhile) const {
+  if (empty()) return failure.attempt(meanwhile);
+  const bool pulls = direction == Direction::pull;
+  if (source.precision() == Precision::full && target.precision() == Precision::full) {
+    const Ends ends(place, source, target, failure);
+    const auto begin = pulls ? PetscSFBcastWithMemTypeBegin : PetscSFReduceWithMemTypeBegin;
+    const auto end = pulls ? PetscSFBcastEnd : PetscSFReduceEnd;
+    call(begin(forest_, MPIU_SCALAR, ends.type, ends.from, ends.type, ends.to, op));
+    failure.attempt(meanwhile);
+    return call(end(forest_, MPIU_SCALAR, ends.from, ends.to, op));
+  }
   if (!staging_) staging_ = Staging::of(source.context(), forest_);
   Staging::Side &from = pulls ? staging_->roots : staging_->leaves, &to = pulls ? staging_->leaves : staging_->roots;
   failure.attempt([&] {
     algebra::convert(from.values, source, {.sources = &from.entries});
     if (op == MPI_SUM || !to.values.has_data()) to.values.zero();
   });
-  if (pulls) {
-    staging_->compact.pull(place, from.values, to.values, op, failure, meanwhile);
-  } else {
-    staging_->compact.push(place, from.values, to.values, op, failure, meanwhile);
-  }
+  staging_->compact.exchange(direction, place, from.values, to.values, op, failure, meanwhile);
   failure.attempt([&] { algebra::convert(target, to.values, {.adds = op == MPI_SUM, .targets = &to.entries}); });
 }
 

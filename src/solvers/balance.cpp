@@ -12,12 +12,6 @@ namespace {
 /// Where no forces act but those of rounding, a correction may leave this share of them.
 constexpr double share_of_rounding = 1e-6;
 
-double norm_of(Vec vector, NormType type) {
-  double norm = 0;
-  call(VecNorm(vector, type, &norm));
-  return norm;
-}
-
 double ratio(double part, double whole) { return part == 0 ? 0 : part / whole; }
 
 }  // namespace

@@ -23,7 +23,6 @@ class Bottom {
   PCFailedReason refresh();
   void solve(Vec b, Vec x, bool transpose);
 
-  [[nodiscard]] bool is_direct() const { return direct_; }
   /// Only a factorisation tells.
   [[nodiscard]] bool is_known_to_be_indefinite() const;
   /// The end of the line of the matrix's own level, and a line for each level under it.

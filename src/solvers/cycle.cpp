@@ -23,12 +23,6 @@ constexpr std::int64_t least_for_single = 100000;
 /// wider.
 constexpr double lower_share = 0.1, high_degree_lower_share = 0.06;
 
-bool is_symmetric(Mat matrix) {
-  PetscBool known = PETSC_FALSE, symmetric = PETSC_FALSE;
-  call(MatIsSymmetricKnown(matrix, &known, &symmetric));
-  return known && symmetric;
-}
-
 /// Each refinement makes some tetrahedra flatter than their parents, and so many more steps make up for that.
 int steps_for_refinements(const Mesh& mesh) {
   constexpr int for_each = 2, most = 5;
@@ -48,7 +42,7 @@ bool has_single_kernels(const Context& context) {
 
 Cycle::Cycle(Mat fine, Settings settings)
     : settings_(settings),
-      symmetric_(is_symmetric(fine)),
+      symmetric_(is_known_to_be_symmetric(fine)),
       reaches_ancestors_(Levels::reach_ancestors(fine)),
       levels_(fine, lower_degrees(Jacobian::of_square(fine)->space()->options.degree), reaches_ancestors_,
               few_unknowns) {
@@ -64,7 +58,7 @@ Cycle::Cycle(Mat fine, Settings settings)
 }
 
 bool Cycle::fits(Mat fine) const {
-  return fine == levels_.finest().shell && symmetric_ == is_symmetric(fine) &&
+  return fine == levels_.finest().shell && symmetric_ == is_known_to_be_symmetric(fine) &&
          (!reaches_ancestors_ || Levels::reach_ancestors(fine));
 }
 

@@ -45,12 +45,10 @@ Handle<KSP> create_direct_solver(Mat matrix, bool symmetric) {
   call(PCFactorSetMatOrderingType(pc, MATORDERINGND));
   scale_zero_pivots(pc);
   if (!mumps) return ksp;
-  // Otherwise ScaLAPACK factors the last separator, and does not count its negative pivots.
-  constexpr PetscInt without_scalapack = 13;
   Mat factor = nullptr;
   call(PCFactorSetUpMatSolverType(pc));
   call(PCFactorGetMatrix(pc, &factor));
-  call(MatMumpsSetIcntl(factor, without_scalapack, 1));
+  count_negative_pivots(factor);
   return ksp;
 }
 

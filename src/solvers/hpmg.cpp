@@ -123,8 +123,9 @@ PetscErrorCode view(PC pc, PetscViewer viewer) {
     const std::optional<Cycle>& cycle = state_of(pc).cycle;
     PetscBool text = PETSC_FALSE;
     call(PetscObjectTypeCompare(object(viewer), PETSCVIEWERASCII, &text));
-    if (cycle) call(PetscViewerStringSPrintf(viewer, "%s", cycle->describe().c_str()));
-    std::istringstream lines(text && cycle ? cycle->describe() : "");
+    const std::string description = cycle ? cycle->describe() : "";
+    call(PetscViewerStringSPrintf(viewer, "%s", description.c_str()));
+    std::istringstream lines(text ? description : "");
     for (std::string line; std::getline(lines, line);) call(PetscViewerASCIIPrintf(viewer, "%s\n", line.c_str()));
   });
 }

@@ -133,12 +133,11 @@ void build_levels(PC pc, Mat fine) {
 
   call(PCMGSetLevels(pc, count, nullptr));
   if (std::exchange(state.configured, count) != count) {
-    PetscBool known = PETSC_FALSE, symmetric = PETSC_FALSE;
-    call(MatIsSymmetricKnown(fine, &known, &symmetric));
+    const bool symmetric = is_known_to_be_symmetric(fine);
     PC_MG_Levels** solvers = multigrid(pc).levels;
-    configure_coarse_solver(pc, solvers[0]->smoothd, count == 1, levels[0].space().dofs(), known && symmetric);
+    configure_coarse_solver(pc, solvers[0]->smoothd, count == 1, levels[0].space().dofs(), symmetric);
     for (PetscInt i = 1; i < count; i++)
-      configure_smoother(solvers[i]->smoothd, levels[i].space().options.degree, known && symmetric);
+      configure_smoother(solvers[i]->smoothd, levels[i].space().options.degree, symmetric);
   }
   for (PetscInt i = 1; i < count; i++) call(PCMGSetInterpolation(pc, i, levels.prolongation(i)));
   state.levels = std::move(levels);

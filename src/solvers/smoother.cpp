@@ -29,12 +29,6 @@ struct Lent {
   Access access;
 };
 
-double largest_magnitude(Vec vector) {
-  double norm = 0;
-  call(VecNorm(vector, NORM_INFINITY, &norm));
-  return norm;
-}
-
 /// Of a symmetric tridiagonal matrix with no negative entry, by bisection. `squares[k]` is that of the entry before the
 /// diagonal in row k.
 double largest_eigenvalue_of(const std::vector<double>& diagonal, const std::vector<double>& squares) {
@@ -115,17 +109,17 @@ bool Smoother::refresh(bool may_keep) {
   call(MatCreateVecs(matrix_, scale.out(), nullptr));
   call(MatGetDiagonal(matrix_, scale));
   call(VecSqrtAbs(scale));
-  const double stiffest = largest_magnitude(scale);
+  const double stiffest = norm_of(scale, NORM_INFINITY);
   if (may_keep && drift_ <= tolerable_drift) {
     Handle<Vec> change;
     call(VecDuplicate(scale, change.out()));
     unpack(scale_, change);
     call(VecPointwiseMult(change, change, scale));
     call(VecShift(change, -1));
-    drift_ += largest_magnitude(change);
+    drift_ += norm_of(change, NORM_INFINITY);
   }
   call(VecReciprocal(scale));
-  safest_load_ = std::sqrt(stiffest / largest_magnitude(scale));
+  safest_load_ = std::sqrt(stiffest / norm_of(scale, NORM_INFINITY));
   pack(scale, scale_);
   if (may_keep && drift_ <= tolerable_drift) return true;
   // With a unit diagonal, noise has a like share of each eigenvector in soft parts and in stiff ones, in any units.
@@ -170,7 +164,9 @@ double Smoother::estimate_top(Vec start) {
 
 bool Smoother::is_faithful() {
   // The probe is what Jacobi's method makes of a load of noise, so the product is of one size in all rows.
-  const Handle<Vec> probe = noise(), exact = noise();
+  const Handle<Vec> probe = noise();
+  Handle<Vec> exact;
+  call(VecDuplicate(probe, exact.out()));
   pack(probe, product_, safest_load_);
   relax(spare_, nullptr, product_, {.c = 1});
   unpack(spare_, probe);
@@ -179,9 +175,8 @@ bool Smoother::is_faithful() {
   unpack(product_, probe);
   call(VecAXPY(probe, -1, exact));
   // A norm of the largest entry may pass over a NaN.
-  double total = 0;
-  call(VecNorm(probe, NORM_1, &total));
-  return std::isfinite(total) && largest_magnitude(probe) < tolerable_error * largest_magnitude(exact);
+  return std::isfinite(norm_of(probe, NORM_1)) &&
+         norm_of(probe, NORM_INFINITY) < tolerable_error * norm_of(exact, NORM_INFINITY);
 }
 
 void Smoother::sweep(Vec b, Vec current, Vec other, bool from_zero, bool transpose) {

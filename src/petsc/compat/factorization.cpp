@@ -127,6 +127,7 @@ void factor_with_enough_room(PC pc, PetscErrorCode (*inherited)(PC)) {
     call(PCFactorSetUpMatSolverType(pc));
     call(PCFactorGetMatrix(pc, &factor));
     call(MatMumpsSetIcntl(factor, extra_percent, room));
+    count_negative_pivots(factor);
     code = inherited(pc);
   }
   pc->erroriffailure = strict;
@@ -166,6 +167,11 @@ void scale_zero_pivots(PC pc) {
   if (zero != petsc_zero_pivot || pc->ops->setup == set_up) return;
   call(PetscObjectComposeFunction(object(pc), own_set_up, pc->ops->setup));
   pc->ops->setup = set_up;
+}
+
+void count_negative_pivots(Mat factor) {
+  constexpr PetscInt without_scalapack = 13;
+  call(MatMumpsSetIcntl(factor, without_scalapack, 1));
 }
 
 void raise_diagonal(Mat matrix, double share) {

@@ -14,4 +14,7 @@ void scale_zero_pivots(PC pc);
 /// otherwise divide by a rounding error. Collective.
 void raise_diagonal(Mat matrix, double share);
 
+/// Has MUMPS factor the last separator itself. ScaLAPACK would not count its negative pivots.
+void count_negative_pivots(Mat factor);
+
 }  // namespace sinter::petsc

@@ -1,5 +1,5 @@
 // On a CPU, an indexed array is copied to and from work memory one cell after the other. That reads the offsets in
-// their order, and needs no shuffles of lanes, so it is several times as fast as taking each node of all lanes at once.
+// their order, and needs no shuffles of lanes, so it is faster than taking each node of all lanes at once.
 #pragma once
 
 #include <sinter/kernel/access.hpp>
