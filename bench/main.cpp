@@ -20,7 +20,8 @@ Times operators on a distorted box through Sinter's own interface and its C inte
   problem   bp1 to bp6 (the CEED bake-off operators), poisson (bp3 at the points that sinter-poisson takes),
             solid (a neo-Hookean Jacobian), or stokes (with a pressure of one degree less)
   action    apply (the default), diagonal or coo
-  cells     hex (the default), tet, prism, pyramid, or hexes with particles: even or skewed
+  cells     hex (the default), tet, prism or pyramid; hexes that are not distorted: affine or cartesian; or hexes
+            with particles: even or skewed
 The case pic:degree is a step of sinter-pic without its field solve.
 
   -ceed RESOURCE            Sinter's backend; /cpu/self by default

@@ -94,6 +94,9 @@ class Own final : public Contender {
         std::make_shared<Vector>(context, solid ? deformation.undeformed(workload.coordinates) : workload.coordinates),
         solid ? std::make_shared<Vector>(context, deformation.displacement(workload)) : nullptr,
         std::make_shared<Vector>(context, workload.positions)};
+    if (is_tensor(workload.shape))
+      integral.cell_map = spec::simplest_map(3, *workload.map.restriction,
+                                             {passive_[0]->read(Memory::host), workload.coordinates.size()});
     if (workload.particles) integral.points = {workload.particles, 2};
     spec_ = spec::weak_form(integral);
   }

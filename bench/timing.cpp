@@ -72,7 +72,7 @@ Ceilings measure_ceilings(const Context& context) {
 
   const int lanes = device.limits().lanes;
   const runtime::Grid grid = context.on_device() ? runtime::Grid{8192, 256} : runtime::Grid();
-  runtime::Kernel& kernel = context.engine().kernel(
+  runtime::Kernel& kernel = context.engine().kernels().get(
       {"#define LANES " + std::to_string(lanes) + "\n#define CHAINS " + std::to_string(chains) + arithmetic});
   const std::array<std::uint64_t, 2> words{reinterpret_cast<std::uintptr_t>(from.update(Memory::device)), steps};
   const double compute = seconds(context, [&] { kernel.launch(grid, words); });

@@ -36,7 +36,8 @@ std::shared_ptr<spec::Restriction> place_particles(std::int64_t cells, int mean,
 
 Workload::Workload(const std::string& name, double target_unknowns) {
   static const std::regex form(
-      "(?:bp([1-6])|solid|poisson|stokes):([1-9][0-9]?)(?::(apply|diagonal|coo)(?::(hex|tet|prism|pyramid|even|skewed))"
+      "(?:bp([1-6])|solid|poisson|stokes):([1-9][0-9]?)(?::(apply|diagonal|coo)(?::(hex|affine|cartesian|tet|prism|"
+      "pyramid|even|skewed))"
       "?)?");
   std::smatch part;
   check(std::regex_match(name, part, form), "'{}' is not a case. Try bp3:4, solid:2:diagonal or bp1:2:apply:skewed.",
@@ -73,7 +74,11 @@ Workload::Workload(const std::string& name, double target_unknowns) {
     pressure.restriction = std::make_shared<const spec::Restriction>(std::move(second));
   }
   map = box.element(1, 3, rule);
-  coordinates = box.coordinates(1, 0.1, false);
+  coordinates = box.coordinates(1, part[4] == "affine" || part[4] == "cartesian" ? 0 : 0.1, false);
+  for (std::size_t i = 0; part[4] == "affine" && i < coordinates.size(); i += 3) {
+    coordinates[i] += 0.25 * coordinates[i + 1] + 0.125 * coordinates[i + 2];
+    coordinates[i + 1] += 0.25 * coordinates[i + 2];
+  }
   input.resize(unknowns());
   for (std::int64_t i = 0; i < unknowns(); i++) input[i] = std::cos(1.3 * i);
   if (!at_points) return;

@@ -35,6 +35,8 @@ if(has_mpi)
   file(GLOB headers ${MPI_CXX_HEADER_DIR}/mpi*.h)
   install(FILES ${headers} DESTINATION ${bundle}/include)
   install(FILES ${MPI_mpi_LIBRARY} DESTINATION ${bundle}/lib)
+  # UCX looks for its settings beside the folder of its library.
+  install(FILES ${PETSc_LIBDIR}/../etc/ucx/ucx.conf DESTINATION ${bundle}/etc/ucx OPTIONAL)
   set(bundled_mpi "mpi_library=\${libdir}/libmpi.so")
 else()
   set(bundled_mpi "cxxcompiler=${MPI_CXX_COMPILER}")

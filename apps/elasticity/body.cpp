@@ -109,6 +109,13 @@ sinter::MixedSpace with_pressures(const sinter::Context& context, const sinter::
   return spaces;
 }
 
+sinter::Mesh read_mesh(const sinter::App& app, const Problem& problem) {
+  sinter::Mesh mesh = sinter::Mesh::from_options(PETSC_COMM_WORLD, problem.space.degree, sinter::per_dimension);
+  // This is for the checks of the materials, which come before the number of solves is known.
+  app.expect_solves(mesh, 1);
+  return mesh;
+}
+
 sinter::SpaceOptions displacements(const Problem& problem, int dim, bool finite_strain) {
   sinter::SpaceOptions options = problem.space;
   options.components = dim;
@@ -152,7 +159,7 @@ void check_supports(const sinter::Space& space, const std::vector<sinter::Dirich
 }  // namespace
 
 Body::Body(const sinter::App& app, Problem& problem)
-    : mesh(sinter::Mesh::from_options(PETSC_COMM_WORLD, problem.space.degree, sinter::per_dimension)),
+    : mesh(read_mesh(app, problem)),
       dim(dimension_of(mesh, problem, app.options())),
       pieces(read_pieces(app, problem, mesh)),
       finite_strain(std::ranges::any_of(pieces, [](const Piece& piece) { return piece.material.finite_strain(); })),
@@ -164,6 +171,8 @@ Body::Body(const sinter::App& app, Problem& problem)
       u(unknowns.create_vector()),
       app_(app),
       problem_(problem) {
+  // Newton's method takes a few solves a step, and a solve with pressures takes a few times the iterations.
+  app.expect_solves(mesh, problem.steps * (finite_strain ? 5.0 : 1) * (unknowns.size() > 1 ? 5 : 1));
   check_supports(space, settings.dirichlet, problem.axisymmetric);
   add_materials();
   add_loads();

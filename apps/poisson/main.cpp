@@ -11,6 +11,7 @@ void run(const sinter::App& app) {
   if (!problem.output.empty()) output.emplace(PETSC_COMM_WORLD, problem.output);
   const sinter::Mesh mesh = sinter::Mesh::from_options(PETSC_COMM_WORLD, problem.space.degree);
   problem.fit_to(app.context(), mesh);
+  app.expect_solves(mesh, problem.expected_solves());
   Model model(app, problem, mesh);
   model.announce();
   problem.is_transient() ? run_transient(app, problem, model, output) : run_steady(app, problem, model, output);

@@ -38,6 +38,10 @@ class Problem {
   void fit_to(const sinter::Context& context, const sinter::Mesh& mesh);
 
   [[nodiscard]] bool is_transient() const { return steps > 0; }
+  /// A short transient run counts as a long one, so that a restart with a later end has the same kernels.
+  [[nodiscard]] double expected_solves() const {
+    return (is_transient() ? std::max(steps, 1000) : 1.0) * (nonlinear ? 5 : 1);
+  }
   [[nodiscard]] bool uses_u(const sinter::Formula& formula) const { return formula.uses(fields.first_own()); }
   /// For physics: a formula as it is, and times the length of the ring that a point stands for.
   [[nodiscard]] sinter::Coefficient at_points(const sinter::Formula& formula) const;

@@ -206,6 +206,8 @@ class Report {
   app::ReportState* state_;
 };
 
+class Mesh;
+
 /// One run of an app on PETSC_COMM_WORLD. What it hands out lives until `main` returns.
 class App {
  public:
@@ -221,6 +223,8 @@ class App {
   [[nodiscard]] const Report& report() const;
   /// The backend that -ceed names.
   [[nodiscard]] const Context& context() const;
+  /// Context::expect_work, for a rank's share of a mesh.
+  void expect_solves(const Mesh& mesh, double solves) const;
   /// Prints a line to standard output, on rank 0 only.
   void print(std::string_view line) const;
 

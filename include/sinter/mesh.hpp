@@ -23,6 +23,8 @@ class Mesh {
   /// may be `per_dimension`. Collective.
   static Mesh from_options(MPI_Comm comm, int degree = 0, int components = 1);
 
+  /// Of all ranks.
+  [[nodiscard]] std::int64_t cells() const;
   /// Of the cells, and of the space that they lie in.
   [[nodiscard]] int dimension() const;
   [[nodiscard]] int space_dimension() const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <sinter/app.hpp>
+#include <sinter/mesh.hpp>
 
 #include "app/backend.hpp"
 #include "app/outcome.hpp"
@@ -116,6 +117,10 @@ const Context& App::context() const {
   return *session_->context;
 }
 
+void App::expect_solves(const Mesh& mesh, double solves) const {
+  context().expect_work(static_cast<double>(mesh.cells()) / session_->ranks, solves);
+}
+
 void App::print(std::string_view line) const {
   if (session_->rank != 0) return;
   std::fputs(fmt::format("{}\n", line).c_str(), stdout);
@@ -152,8 +157,8 @@ void App::begin_solve() const {
     });
   }
   MPI_Barrier(PETSC_COMM_WORLD);
-  if (!session_->solve_start) session_->setup_seconds = MPI_Wtime() - session_->start;
-  session_->solve_start = MPI_Wtime();
+  if (!session_->solve_start) session_->setup_seconds = session_->clock();
+  session_->solve_start = session_->clock();
   session_->solving = true;
 }
 

@@ -116,7 +116,7 @@ void check_announced(const std::vector<Expectation>& expectations, const ReportS
   };
   foresee("converged", truth);
   for (const char* name : {"cells", "dofs", "volume", "ksp_iterations", "compilations", "fallbacks", "seconds_setup",
-                           "seconds_solve", "seconds_total"}) {
+                           "seconds_solve", "seconds_compile", "seconds_total"}) {
     foresee(name, number);
   }
   for (const std::string& name : report.announced) foresee(name, any);

@@ -32,8 +32,9 @@ Failure give_results(Session& session, const Failure& failure, const std::vector
   session.stop_clock();
   const double total = MPI_Wtime() - session.start;
   const Report& report = session.report;
-  report.set({"seconds", "setup"}, session.solve_start ? session.setup_seconds : total);
+  report.set({"seconds", "setup"}, session.solve_start ? session.setup_seconds : session.clock());
   report.set({"seconds", "solve"}, session.solve_seconds);
+  report.set({"seconds", "compile"}, session.compile_seconds());
   report.set({"seconds", "total"}, total);
   if (session.stopped) report.set("stopped", true);
 
@@ -76,8 +77,12 @@ void Session::warn(const std::string& message) const {
   std::fputs(fmt::format("{}: {}\n", program, message).c_str(), stderr);
 }
 
+double Session::compile_seconds() const { return context ? context->compile_seconds() : 0; }
+
+double Session::clock() const { return MPI_Wtime() - start - compile_seconds(); }
+
 void Session::stop_clock() {
-  if (std::exchange(solving, false)) solve_seconds += MPI_Wtime() - solve_start.value_or(0);
+  if (std::exchange(solving, false)) solve_seconds += clock() - solve_start.value_or(0);
 }
 
 Failure Session::share(const Failure& failure, bool has_results) {

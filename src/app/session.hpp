@@ -43,6 +43,9 @@ struct Session {
 
   /// Prints a line to standard error.
   void warn(const std::string& message) const;
+  [[nodiscard]] double compile_seconds() const;
+  /// The seconds since the start, less those of waiting for the compiler.
+  [[nodiscard]] double clock() const;
   void stop_clock();
   /// Gives all ranks the failure of the first that has one. If the others never come, it prints this rank's failure,
   /// and its results too if `has_results`, and aborts the job. Collective.

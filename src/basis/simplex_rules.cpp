@@ -80,8 +80,15 @@ Quadrature gauss_jacobi(int n, int alpha) {
 
 Quadrature simplex_rule(int dim, int degree) {
   check((dim == 2 || dim == 3) && degree >= 0, "There is no simplex rule of degree {} in dimension {}.", degree, dim);
-  const int odd = degree | 1;
   Quadrature rule;
+  if (degree == 2) {
+    // One point lies toward each vertex, at the distance that gives the second moments.
+    const double near = (1 - 1 / std::sqrt(dim + 2.0)) / (dim + 1);
+    for (int i = 0; i < (dim + 1) * dim; i++) rule.points.push_back(i / dim == i % dim ? 1 - dim * near : near);
+    rule.weights.assign(dim + 1, dim == 2 ? 1.0 / 6 : 1.0 / 24);
+    return rule;
+  }
+  const int odd = degree | 1;
   for (Orbit orbit : orbits) {
     if (orbit.dim != dim || orbit.degree != odd) continue;
     const auto first = orbit.point.begin();

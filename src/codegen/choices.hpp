@@ -13,7 +13,7 @@ struct Choices {
   std::optional<bool> collocate;
   /// On a GPU: give each cell one thread, rather than a thread for each of its lines.
   std::optional<bool> thread_a_cell;
-  /// On a GPU; see KernelPlan.
+  /// See KernelPlan.
   std::optional<bool> interleave, roll;
   /// On a GPU; see FieldPlan.
   std::optional<bool> by_entry;

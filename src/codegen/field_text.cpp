@@ -192,6 +192,9 @@ std::string field_text(const std::string& name, const FieldPlan& field, bool out
       add_arrays(text, field);
       add_factors(text, field, alone, pools);
       break;
+    case Method::parallelepiped:
+      text.flag("cartesian", field.cell_map == spec::CellMap::cartesian);
+      [[fallthrough]];
     case Method::multilinear: {
       const Table x = multiply(basis.value, basis.points, std::array{-1.0, 1.0});
       text.type("Along", pools.table(x, true)).type("Across", pools.table(x, alone));
@@ -223,8 +226,8 @@ std::string field_text(const std::string& name, const FieldPlan& field, bool out
 
 std::string method_type(const std::string& name, const FieldPlan& field) {
   if (field.method == Method::factored) return fmt::format("{0}::Method<{0}>", name);
-  constexpr std::array templates{"Pointwise", "Weight",  "Direct",      "Collocated",     "Multilinear",  "Affine",
-                                 "Dense",     "Layered", "LinearPrism", "TensorAtPoints", "ModalAtPoints"};
+  constexpr std::array templates{"Pointwise", "Weight", "Direct",  "Collocated",  "Multilinear",    "Parallelepiped",
+                                 "Affine",    "Dense",  "Layered", "LinearPrism", "TensorAtPoints", "ModalAtPoints"};
   return fmt::format("{}<{}>", templates.at(static_cast<int>(field.method)), name);
 }
 

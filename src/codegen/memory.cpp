@@ -44,6 +44,7 @@ int functions_a_layer(const FieldPlan& field) { return field.at(spec::Eval::grad
 
 int work_size(const FieldPlan& field, bool output, const KernelPlan& kernel) {
   if (field.method == Method::pointwise || field.method == Method::weight) return 0;
+  if (field.method == Method::parallelepiped) return field.components * (1 + field.basis->dim);
   if (field.has_lines()) return field.components * field.arrays() * field.array_size;
   if (field.method == Method::layered && output && kernel.schedule == KernelPlan::Schedule::team) {
     return field.components * functions_a_layer(field) * kernel.lines * (field.basis->triangle->nodes | 1);
@@ -173,7 +174,8 @@ void stage_indexed_fields(KernelPlan& kernel) {
   const auto stage = [&](FieldPlan& field, int& next) {
     const Route& route = field.route;
     if (!route.layout || route.layout->kind != spec::Restriction::Kind::indexed || route.is_curl_oriented() ||
-        field.components > most_staged_components || field.components * route.layout->nodes > most_staged)
+        field.method == Method::parallelepiped || field.components > most_staged_components ||
+        field.components * route.layout->nodes > most_staged)
       return;
     field.staged = std::exchange(next, next + field.components * route.layout->nodes);
     end = std::max(end, next);

@@ -31,6 +31,10 @@ void choose_tensor_method(FieldPlan& field, bool output, const KernelPlan& kerne
   const Basis& basis = *field.basis;
   const bool gradient = field.at(Eval::gradient) >= 0;
   field.interpolates = !at_nodes(basis);
+  if (field.cell_map != spec::CellMap::general && is_multilinear(basis)) {
+    field.method = Method::parallelepiped;
+    return;
+  }
   if (!gradient && !field.interpolates) {
     field.method = Method::pointwise;
     return;
@@ -73,6 +77,7 @@ double method_flops(const FieldPlan& field) {
   const Basis& basis = *field.basis;
   const auto rows = static_cast<double>(field.rows.size());
   if (field.method == Method::dense) return 2 * rows * basis.nodes * basis.points;
+  if (field.method == Method::parallelepiped) return basis.dim;
   if (field.method == Method::affine) return 2.0 * basis.dim * basis.points;
   if (field.method == Method::linear_prism) return 4.0 * basis.points + 6.0 * basis.line->points;
   if (field.method == Method::layered) {

@@ -9,6 +9,7 @@
 #include "codegen/methods.hpp"
 #include "codegen/schedule.hpp"
 #include "spec/coincidence.hpp"
+#include "spec/weak_form.hpp"
 
 namespace sinter::codegen {
 namespace {
@@ -97,6 +98,7 @@ class Planner {
       if (plans.empty() || (separate && plans.back().at(field.eval) >= 0)) {
         plans.push_back(
             {.route = route(group.restriction, array), .basis = group.basis, .components = field.components()});
+        if (form_ != nullptr && array == spec::Integral::coordinates_array) plans.back().cell_map = form_->cell_map;
       }
       for (int row = 0; row < field.rows(); row++) {
         plans.back().rows.push_back({field.eval, row, at[f] + row * field.components()});
@@ -150,12 +152,13 @@ class Planner {
   KernelPlan start_with_factors() {
     const spec::WeakForm& form = *form_;
     const bool gradients = form.needs_gradients();
-    // The factors of a straight cell cost less to compute than to read, unless one number is all that
-    // one component needs.
+    // The factors of a straight cell cost less to compute than to read, unless they vary within it and
+    // one number is all that one component needs.
     const Basis& map = *op_.inputs[form.coordinates.gradient].basis;
     const bool scalar = op_.outputs[0].components() == 1;
     const bool straight = is_multilinear(map) || is_affine(map) || is_linear_prism(map);
-    const bool geometry = choices_.store_geometry.value_or(!straight || (!gradients && scalar && map.tensor));
+    const bool varies = map.tensor && form.cell_map == spec::CellMap::general;
+    const bool geometry = choices_.store_geometry.value_or(!straight || (!gradients && scalar && varies));
     const std::uint32_t coefficients = choices_.store_coefficients.value_or(true) ? form.storable : 0;
     const int linearization = std::popcount(form.varying_linearization);
     if (!geometry && coefficients == 0 && linearization == 0) return start();

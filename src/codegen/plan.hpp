@@ -56,6 +56,7 @@ enum class Method {
   direct,
   collocated,
   multilinear,
+  parallelepiped,
   affine,
   dense,
   layered,
@@ -87,6 +88,8 @@ struct FieldPlan {
   /// nodes.
   std::vector<double> derivative;
   bool interpolates = true;
+  /// If these are the coordinates of a weak form.
+  spec::CellMap cell_map = spec::CellMap::general;
   /// For the factored method.
   std::optional<Factors> factors;
   /// Whether loops over nodes are unrolled.
@@ -180,8 +183,10 @@ struct KernelPlan {
   bool shared = false;
   /// With one thread a cell: its lines are a loop.
   bool rolled = false;
-  /// Whether the cells are prisms, and a line is a layer of points. Only then may its points be a loop.
-  bool in_layers = false, unrolled = true;
+  /// Whether the cells are prisms, and a line is a layer of points.
+  bool in_layers = false;
+  /// Whether the points of a line are no loop. On a GPU they are one only in layers.
+  bool unrolled = true;
   /// Numbers of work memory for a cell, and where assembly's begin.
   int work = 0, scratch = 0;
 

@@ -27,7 +27,9 @@ std::string includes(const KernelPlan& kernel) {
       if (field.method == Method::direct) names.insert("direct");
       if (field.method == Method::collocated) names.insert("collocated");
       if (field.method == Method::factored) names.insert("factored");
-      if (field.method == Method::multilinear || field.method == Method::affine) names.insert("linear");
+      if (field.method == Method::multilinear || field.method == Method::parallelepiped ||
+          field.method == Method::affine)
+        names.insert("linear");
       if (field.method == Method::dense) names.insert("dense");
       if (field.method == Method::layered || field.method == Method::linear_prism) names.insert("prism");
       if (field.route.is_curl_oriented()) names.insert("tridiagonal");

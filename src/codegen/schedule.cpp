@@ -131,6 +131,14 @@ bool unrolls_layers(KernelPlan& kernel) {
   return numbers * kernel.length <= (kernel.schedule == Schedule::lanes ? most_on_cpu : most_on_gpu);
 }
 
+/// Whether a point takes so much work that a CPU gains nothing from a copy of that for each point of a line. The
+/// compiler's time grows faster than those copies do.
+bool has_heavy_points(const KernelPlan& kernel) {
+  constexpr int few_numbers = 24;
+  return kernel.assembly || kernel.function.form != FunctionPlan::Form::plain ||
+         kernel.function.inputs + kernel.function.outputs > few_numbers;
+}
+
 /// Whether the kernel works out the map of straight tensor cells, which makes arithmetic its bound.
 bool recomputes_geometry(const KernelPlan& kernel) {
   return std::ranges::any_of(kernel.inputs, [](const FieldPlan& field) {
@@ -226,6 +234,7 @@ void arrange(KernelPlan& kernel, Schedule schedule, int points, int memory, cons
     kernel.unrolled = !choices.roll.value_or(!unrolls_layers(kernel));
     return;
   }
+  if (schedule == Schedule::lanes) kernel.unrolled = !choices.roll.value_or(has_heavy_points(kernel));
   // Unrolled lines that crowd the registers spill. Arrays in registers take constant indices only.
   const bool crowded = kernel.length > 1 && kernel.work + kernel.function.inputs + kernel.function.outputs > 104;
   kernel.rolled = choices.roll.value_or(kernel.lines > 4 || crowded) &&
@@ -245,6 +254,7 @@ int blocks_for_loading_ahead(const KernelPlan& kernel) {
     if (field.method == Method::layered) numbers += field.components * 4 * field.basis->triangle->nodes;
     if (field.method == Method::linear_prism) numbers += field.components * 6;
     if (field.method == Method::multilinear) numbers += field.components * 5;
+    if (field.method == Method::parallelepiped) numbers += field.components * 3;
   }
   if (!stored || kernel.body != Body::apply) return 0;
   numbers = numbers * bytes_of(kernel.precision) / 8;

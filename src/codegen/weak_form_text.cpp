@@ -163,6 +163,7 @@ FunctionText weak_form_text(const spec::Operator& op, const spec::WeakForm& form
   text.number("space_dim", form.space_dim).number("cell_dim", form.cell_dim);
   text.number("x_at", in(form.coordinates.value)).number("jacobian_at", in(form.coordinates.gradient));
   text.number("weight_at", in(form.weight)).number("stored_geometry_at", plan.geometry_at);
+  text.flag("cartesian", form.cell_map == spec::CellMap::cartesian);
   text.flag("tangent", form.tangent).flag("weighted", form.weight >= 0);
   text.flag("needs_dual", form.needs_gradients()).flag("needs_normal", form.reads_normal);
   text.list("FaceNormal", {form.face_normal.begin(), form.face_normal.begin() + (form.on_face() ? form.cell_dim : 0)});

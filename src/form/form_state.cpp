@@ -94,6 +94,9 @@ void FormState::set(std::size_t number, Term term) {
     }
   }
   pose(number, term, part);
+  for (const auto& residual : part.residuals) {
+    if (residual) residual->expect(Action::apply);
+  }
   linearization->set(number, term);
   parts_.resize(std::max(size(), number + 1));
   parts_[number] = std::move(part);

@@ -88,10 +88,8 @@ void Jacobian::pose(std::size_t number, const Domain& domain) {
     return operators.clear();
   operators.resize(domain.size());
   const std::shared_ptr<const Tables> own = term.own_tables();
-  const Tables& at = own ? *own : *tables_;
   const std::string name = fmt::format("Jacobian of term {}", number);
-  for (std::size_t i = 0; i < domain.size(); i++) {
-    const Batch& batch = domain[i];
+  const auto posed_at = [&](const Batch& batch, const Tables& at) {
     Pose posed(name.c_str(), *linearization->space, term, linearization->state(), batch, at);
     spec::Integral& integral = posed.integral;
     integral.tangent = true;
@@ -103,6 +101,16 @@ void Jacobian::pose(std::size_t number, const Domain& domain) {
       integral.trial = {columns.unknowns ? columns.unknowns->active(0, batch, at) : source_of(source_).on(batch, at)};
     } else {
       integral.trial = elements_of(columns, term, batch, at);
+    }
+    return posed;
+  };
+  for (std::size_t i = 0; i < domain.size(); i++) {
+    const Batch& batch = domain[i];
+    Pose posed = posed_at(batch, own ? *own : *tables_);
+    // A space's rule allows for varying coefficients. Without those, quadratic tetrahedra need 4 of its 14 points.
+    if (!own && batch.kind == Batch::Kind::cells && is_simplex(batch.shape)) {
+      if (const std::optional<int> degree = spec::polynomial_degree(spec::weak_form(posed.integral)))
+        posed = posed_at(batch, tables_->for_polynomial(batch.shape, *degree));
     }
     posed.update(operators[i], {});
   }

@@ -61,6 +61,7 @@ Pose::Pose(const char* name, const Unknowns& space, const Term& term, const Loca
                .physics = term.physics,
                .time = space.first().time(),
                .face_normal = Tables::face_normal(batch),
+               .cell_map = batch.cell_map,
                .coordinates = at.geometry(*space.first().mesh, batch)},
       context_(space.first().context),
       passive_{space.first().coordinates} {

@@ -96,6 +96,11 @@ void Shell::touch(Mat matrix) const {
   if (is_symmetric()) call(MatSetOption(matrix, MAT_SYMMETRIC, PETSC_TRUE));
 }
 
+void Shell::expect(Action action, Precision precision) {
+  catch_up();
+  for (const Composite* part : {&inner_, &outer_}) part->expect(action, {precision, precision});
+}
+
 void Shell::prepare(Action action, Precision precision) {
   catch_up();
   bool& prepared = prepared_[static_cast<std::size_t>(precision)][static_cast<std::size_t>(action)];
@@ -106,6 +111,7 @@ void Shell::prepare(Action action, Precision precision) {
   one_a_node_first(layout_->comm, [&] {
     layout_->check_mesh();
     refresh(action);
+    outer_.expect(action, {precision, precision});
     inner_.prepare(action, {precision, precision});
     outer_.prepare(action, {precision, precision});
   });

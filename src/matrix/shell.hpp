@@ -32,6 +32,8 @@ class Shell {
   void set_operators(Composite inner, Composite outer, bool symmetric);
   /// Tells PETSc that the shell's matrix has new values. That undoes MatShift and MatScale.
   void touch(Mat matrix) const;
+  /// Says that an action will be needed soon, so that its kernels can be compiled beside others.
+  void expect(Action action, Precision precision = Precision::full);
   /// Compiles an action's kernels, once a node.
   void prepare(Action action, Precision precision = Precision::full);
 

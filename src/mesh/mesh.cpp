@@ -61,6 +61,16 @@ std::array<std::array<double, 3>, 2> Mesh::bounds() const {
   return corners;
 }
 
+const std::vector<spec::CellMap>& Mesh::cell_maps() const {
+  for (std::size_t b = cell_maps_.size(); b < blocks.size(); b++) {
+    const spec::CellMap own = degree == 1 && is_tensor(blocks[b].shape)
+                                  ? spec::simplest_map(dim, *blocks[b].geometry, coordinates)
+                                  : spec::CellMap::general;
+    cell_maps_.push_back(static_cast<spec::CellMap>(all_reduce(comm(), static_cast<int>(own), MPI_MIN)));
+  }
+  return cell_maps_;
+}
+
 void Mesh::match_faces() {
   // Calls visit(side, its point, whether the cell is behind the point's own normal).
   const auto for_each_side = [&](const auto& visit) {

@@ -11,6 +11,7 @@
 #include "mesh/groups.hpp"
 #include "operator/vector.hpp"
 #include "petsc/call.hpp"
+#include "spec/cell_map.hpp"
 
 namespace sinter::petsc {
 
@@ -104,6 +105,9 @@ class Mesh : public MeshArrays, public std::enable_shared_from_this<Mesh> {
   /// The least and the greatest coordinates of all ranks, with zeros for directions that space lacks. Collective.
   [[nodiscard]] std::array<std::array<double, 3>, 2> bounds() const;
 
+  /// For each block, what holds for the cells of all ranks. The coordinates must be final. Collective.
+  [[nodiscard]] const std::vector<spec::CellMap>& cell_maps() const;
+
   [[nodiscard]] const GroupNames& group_names() const { return names_; }
   /// Whether a point is a face of just one cell of all ranks.
   [[nodiscard]] bool on_boundary(Index face) const { return boundary_[face]; }
@@ -147,6 +151,7 @@ class Mesh : public MeshArrays, public std::enable_shared_from_this<Mesh> {
   mutable std::map<std::vector<std::string>, Shares> shares_;
   mutable std::pair<std::shared_ptr<const std::vector<std::string>>, const Shares*> last_shares_;
   mutable std::vector<std::weak_ptr<Vector>> vectors_;
+  mutable std::vector<spec::CellMap> cell_maps_;
   /// Made when it is first needed. See mesh/locator.hpp.
   mutable std::shared_ptr<const Locator> locator_;
 };

@@ -90,6 +90,8 @@ Mesh Mesh::from_options(MPI_Comm comm, int degree, int components) {
   return Mesh(source);
 }
 
+std::int64_t Mesh::cells() const { return source_->mesh->global_cells; }
+
 int Mesh::dimension() const { return source_->mesh->dim; }
 
 bool Mesh::has_tetrahedra() const {

@@ -31,7 +31,8 @@ double run(const Context& context, Memory where, Entrywise job) {
   const auto words = std::bit_cast<std::array<std::uint64_t, sizeof(Arguments) / 8>>(
       Arguments{job, block_threads, blocks * block_threads});
   context.engine()
-      .kernel({"#include <sinter/kernel/gpu/entrywise_kernel.hpp>\n"})
+      .kernels()
+      .get({"#include <sinter/kernel/gpu/entrywise_kernel.hpp>\n"})
       .launch({blocks, block_threads}, words);
   double total = job.nothing();
   for (const double part : std::span(totals.read(Memory::host), totals.size())) total = job.combine(total, part);

@@ -6,6 +6,7 @@ namespace sinter {
 void Composite::run(Action action, Vector* in, Vector* out, Cells cells) const {
   if (parts.empty()) return;
   const Context& context = parts[0]->context();
+  expect(action, precisions_of(in, out));
   // Parts that run together add in no fixed order. COO kernels fill a device by themselves.
   bool together = parts.size() > 1 && !in_order && context.on_device() && !context.engine().resource.deterministic &&
                   action != Action::coo;
@@ -40,7 +41,12 @@ void Composite::overwrite(Action action, Vector* in, Vector* out) const {
   run(action, in, out);
 }
 
+void Composite::expect(Action action, Precisions vectors) const {
+  for (const auto& part : parts) part->expect(action, vectors);
+}
+
 void Composite::prepare(Action action, Precisions vectors) const {
+  expect(action, vectors);
   for (const auto& part : parts) part->prepare(action, vectors);
 }
 

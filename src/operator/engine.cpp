@@ -6,39 +6,24 @@
 #include "support/check.hpp"
 
 namespace sinter {
+namespace {
+
+std::shared_ptr<runtime::Device> open_device(const Resource& resource, const std::shared_ptr<runtime::Device>& host) {
+  if (resource.kind == Resource::Kind::cuda) return runtime::open_gpu("cuda", Engine::choose_gpu(resource));
+  if (resource.kind == Resource::Kind::hip) return runtime::open_gpu("hip", Engine::choose_gpu(resource));
+  if (resource.kind == Resource::Kind::emulator) return runtime::open_emulator(resource.warp);
+  return host;
+}
+
+}  // namespace
 
 int (*Engine::choose_gpu)(const Resource&) = [](const Resource& wanted) { return wanted.device_id; };
 
-Engine::Engine(std::string_view name) : resource(name), host_(runtime::open_cpu()), device_(host_) {
-  if (resource.kind == Resource::Kind::cuda) device_ = runtime::open_gpu("cuda", choose_gpu(resource));
-  if (resource.kind == Resource::Kind::hip) device_ = runtime::open_gpu("hip", choose_gpu(resource));
-  if (resource.kind == Resource::Kind::emulator) device_ = runtime::open_emulator(resource.warp);
-}
-
-runtime::Kernel& Engine::kernel(const runtime::Source& source, const std::string& entry) {
-  auto known = binaries_.find(source);
-  if (known == binaries_.end()) known = binaries_.emplace(source, Binary{find_or_compile(source)}).first;
-  std::unique_ptr<runtime::Kernel>& kernel = known->second.entries[entry];
-  if (!kernel) kernel = device_->load(known->second.code, entry.c_str());
-  return *kernel;
-}
-
-std::string Engine::find_or_compile(const runtime::Source& source) {
-  runtime::Compiler& compiler = device_->compiler();
-  const std::string unit = runtime::translation_unit(source, compiler), key = compiler.identity() + '\n' + unit;
-  std::optional<std::string> binary = cache_.find(key);
-  if (!binary) {
-    binary = compiler.compile(unit, nullptr);
-    compilations_++;
-    if (!cache_.store(key, *binary)) {
-      notice(
-          fmt::format("Kernels are not cached: the folder '{}' cannot be written, or others can write to it. "
-                      "SINTER_CACHE_DIR chooses another.",
-                      cache_.folder().string()));
-    }
-  }
-  return std::move(*binary);
-}
+Engine::Engine(std::string_view name)
+    : resource(name),
+      host_(runtime::open_cpu()),
+      device_(open_device(resource, host_)),
+      kernels_(*device_, [this](const std::string& message) { notice(message); }) {}
 
 std::shared_ptr<const void> Engine::constant(const std::shared_ptr<const void>& owner,
                                              std::span<const std::byte> bytes) {
@@ -75,7 +60,9 @@ Context::Context(std::string_view resource) : engine_(std::make_shared<Engine>(r
 
 const std::string& Context::backend() const { return engine_->resource.name; }
 bool Context::on_device() const { return engine_->device_ != engine_->host_; }
-std::int64_t Context::compilations() const { return engine_->compilations_; }
+std::int64_t Context::compilations() const { return engine_->kernels_.compilations(); }
+double Context::compile_seconds() const { return engine_->kernels_.compile_seconds(); }
+void Context::expect_work(double cells, double solves) const { engine_->workload = {cells, solves}; }
 std::int64_t Context::fallbacks() const { return engine_->fallbacks_; }
 void Context::on_notice(std::function<void(const std::string&)> handler) const {
   engine_->handler_ = std::move(handler);

@@ -9,10 +9,9 @@
 #include <span>
 #include <string>
 
+#include "codegen/effort.hpp"
+#include "operator/kernels.hpp"
 #include "operator/resource.hpp"
-#include "runtime/cache.hpp"
-#include "runtime/device.hpp"
-#include "runtime/source.hpp"
 
 namespace sinter {
 
@@ -30,8 +29,7 @@ class Engine {
   [[nodiscard]] runtime::Device& device() const { return *device_; }
   [[nodiscard]] runtime::Device& host() const { return *host_; }
 
-  /// From memory, else from the cache on disk, else from the compiler.
-  runtime::Kernel& kernel(const runtime::Source& source, const std::string& entry = "sinter_kernel");
+  [[nodiscard]] Kernels& kernels() { return kernels_; }
   /// Memory that `owner` keeps constant, as kernels see it. All who ask for the same share one copy on the device.
   std::shared_ptr<const void> constant(const std::shared_ptr<const void>& owner, std::span<const std::byte> bytes);
 
@@ -42,25 +40,20 @@ class Engine {
 
   /// Set once another thread has been found to add into the same memory. CPU kernels add atomically from then on.
   bool shares_outputs = false;
+  /// See Context::expect_work.
+  std::optional<codegen::Workload> workload;
   /// For PhysicsCheck: the kernels, members and formulas that have passed it together.
   std::set<std::array<std::size_t, 3>> checked_physics;
 
  private:
   friend class Context;
 
-  struct Binary {
-    std::string code;
-    std::map<std::string, std::unique_ptr<runtime::Kernel>> entries;
-  };
-  std::string find_or_compile(const runtime::Source& source);
-
   std::shared_ptr<runtime::Device> host_, device_;
-  runtime::Cache cache_;
-  std::map<runtime::Source, Binary> binaries_;
+  Kernels kernels_;
   std::map<const void*, std::weak_ptr<const void>> constants_;
   std::set<std::string> said_;
   std::function<void(const std::string&)> handler_;
-  std::int64_t compilations_ = 0, fallbacks_ = 0;
+  std::int64_t fallbacks_ = 0;
 };
 
 }  // namespace sinter

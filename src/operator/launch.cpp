@@ -59,6 +59,13 @@ runtime::Source kernel_source(const spec::Operator& op, const codegen::Program& 
   return {program.source, function != nullptr ? function->include_folders : std::vector<std::string>()};
 }
 
+codegen::Program Launch::write(const Engine& engine, const spec::Operator& op, const codegen::KernelPlan& plan) {
+  codegen::Program program = codegen::write(op, plan);
+  if (engine.workload && !engine.resource.deterministic && codegen::is_short_lived(op, plan, program, *engine.workload))
+    program.source += "#pragma sinter quick\n";
+  return program;
+}
+
 template <class T>
 std::uint64_t Launch::hold(const std::shared_ptr<const void>& owner, const std::vector<T>& data) {
   return word(held_.emplace_back(engine_->constant(owner, std::as_bytes(std::span(data)))).get());
@@ -71,12 +78,12 @@ std::uint64_t Launch::hold(std::vector<T> data) {
 }
 
 Launch::Launch(Engine& engine, const spec::Operator& op, const codegen::KernelPlan& plan) : engine_(&engine) {
-  const codegen::Program program = codegen::write(op, plan);
+  const codegen::Program program = write(engine, op, plan);
   const runtime::Source source = kernel_source(op, program);
   const auto* form = std::get_if<spec::WeakForm>(&op.function);
   const bool users_physics = form != nullptr && form->recorder() != nullptr;
   try {
-    kernel_ = &engine.kernel(source);
+    kernel_ = &engine.kernels().get(source);
   } catch (const Error& error) {
     const std::string hint =
         users_physics ? fmt::format(
@@ -87,7 +94,7 @@ Launch::Launch(Engine& engine, const spec::Operator& op, const codegen::KernelPl
     throw BuildError(fmt::format("The kernel of operator '{}' cannot be built:\n{}{}", op.name, error.what(), hint),
                      error.what());
   }
-  if (users_physics) check_.emplace(engine, engine.kernel(source, codegen::recorder_entry), *form).run();
+  if (users_physics) check_.emplace(engine, engine.kernels().get(source, codegen::recorder_entry), *form).run();
   pointers_ = program.pointers;
   sets_slot_ = program.sets_slot;
   std::int64_t items = op.cells();

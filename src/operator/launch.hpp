@@ -30,6 +30,9 @@ class Launch {
  public:
   Launch(Engine& engine, const spec::Operator& op, const codegen::KernelPlan& plan);
 
+  /// The program that a launch of a plan has.
+  static codegen::Program write(const Engine& engine, const spec::Operator& op, const codegen::KernelPlan& plan);
+
   /// What `renew` found.
   enum class Renewal { same, other_numbers, other_kernel };
   /// Takes the numbers of a weak form that has the same fields and usage, unless they need another kernel.

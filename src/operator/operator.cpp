@@ -53,11 +53,10 @@ spec::Operator without_runs(const Context& context, spec::Operator op) {
   return op;
 }
 
-Precisions precisions_of(const Vector* in, const Vector* out) {
-  return {in != nullptr ? in->precision() : Precision::full, out != nullptr ? out->precision() : Precision::full};
-}
-
 constexpr int routine_count = spec::action_count * Precisions::count;
+int routine_index(Action action, Precisions vectors) {
+  return static_cast<int>(action) * Precisions::count + vectors.index();
+}
 
 /// The kernels of one action, on vectors of some precisions.
 struct Routine {
@@ -103,6 +102,8 @@ struct Operator::State {
   std::array<std::optional<Routine>, routine_count> routines;
   /// Those from before an update, kept until they are replaced so that what they share stays on the device.
   std::array<std::vector<Launch>, routine_count> outdated;
+  /// For the routines that are expected, and not yet built.
+  std::array<std::shared_ptr<const Kernels::Forecast>, routine_count> forecasts;
   std::array<bool, spec::action_count> fell_back{};
 
   /// For a user's QFunction: its check, and why its source is not used, if it is not.
@@ -142,16 +143,41 @@ struct Operator::State {
   [[nodiscard]] int matrix_block() const { return storage_block(context, spec.points ? 0 : spec.cell_points()); }
 
   Routine& routine(Action wanted, Precisions vectors) {
-    const int index = static_cast<int>(wanted) * Precisions::count + vectors.index();
+    const int index = routine_index(wanted, vectors);
     std::optional<Routine>& known = routines[index];
     if (known && known->shared != context.engine().shares_outputs) known.reset();
     if (!known) {
       spec::validate(spec, wanted);
       inspect_function();
+      expect(wanted, vectors);
       known = build_or_distrust(wanted, vectors);
       outdated[index].clear();
+      forecasts[index].reset();
     }
     return *known;
+  }
+
+  [[nodiscard]] codegen::Plan plan_of(Action wanted, Precisions vectors) const {
+    const Engine& engine = context.engine();
+    return codegen::plan(spec, wanted,
+                         {engine.device().limits(), engine.resource.deterministic, engine.shares_outputs, vectors},
+                         choices);
+  }
+
+  void expect(Action wanted, Precisions vectors) {
+    const int index = routine_index(wanted, vectors);
+    if (routines[index] || forecasts[index] || is_reference(context)) return;
+    forecasts[index] = context.engine().kernels().expect([this, wanted, vectors] {
+      spec::validate(spec, wanted);
+      if (!function_check) inspect_function();
+      const codegen::Plan plan = plan_of(wanted, vectors);
+      std::vector<runtime::Source> sources;
+      for (const auto* kernels : {&plan.setup, &plan.kernels}) {
+        for (const auto& kernel : *kernels)
+          sources.push_back(kernel_source(spec, Launch::write(context.engine(), spec, kernel)));
+      }
+      return sources;
+    });
   }
 
   /// The QFunction, if it is a user's and kernels have a copy of it.
@@ -248,8 +274,7 @@ struct Operator::State {
     if (made.by_reference) return made;
 
     Engine& engine = context.engine();
-    const codegen::Plan plan = codegen::plan(
-        spec, wanted, {engine.device().limits(), engine.resource.deterministic, made.shared, vectors}, choices);
+    const codegen::Plan plan = plan_of(wanted, vectors);
     const int index = static_cast<int>(wanted);
     made.by_reference = !plan.obstacle.empty();
     if (made.by_reference && !fell_back[index]) {
@@ -337,6 +362,7 @@ const Context& Operator::context() const { return state_->context; }
 const spec::Operator& Operator::spec() const { return state_->spec; }
 const std::vector<std::shared_ptr<Vector>>& Operator::passive() const { return state_->passive; }
 void Operator::set_data(std::shared_ptr<Mirror> data) { state_->data = std::move(data); }
+void Operator::expect(Action action, Precisions vectors) { state_->expect(action, vectors); }
 void Operator::prepare(Action action, Precisions vectors) { state_->routine(action, vectors); }
 double Operator::flops(Action action, Precisions vectors) { return state_->routine(action, vectors).flops; }
 std::int64_t Operator::coo_size() const { return spec::coo_size(state_->spec); }

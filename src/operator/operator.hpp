@@ -36,6 +36,8 @@ class Operator {
   /// The data that a QFunction gets as its first argument. May be null.
   void set_data(std::shared_ptr<Mirror> data);
 
+  /// Says that an action will be needed soon. See Kernels::expect.
+  void expect(Action action, Precisions vectors = {});
   /// Compiles, or finds, the kernels of an action now. It does so even if there are no cells.
   void prepare(Action action, Precisions vectors = {});
   /// Floating-point operations of the basis and the scatter in one run; the pointwise function's are not known.
@@ -76,6 +78,7 @@ class Composite {
   /// Zeroes `out`, and for Action::apply the passive outputs too, and then runs.
   void overwrite(Action action, Vector* in, Vector* out) const;
 
+  void expect(Action action, Precisions vectors = {}) const;
   void prepare(Action action, Precisions vectors = {}) const;
   [[nodiscard]] double flops(Action action, Precisions vectors = {}) const;
   [[nodiscard]] std::int64_t coo_size() const;

@@ -166,7 +166,7 @@ void PhysicsCheck::compare() const {
   std::vector<Steps> copies;
   try {
     Engine cpu("/cpu/self");
-    runtime::Kernel& recorder = cpu.kernel({codegen::recorder_source(form_)}, codegen::recorder_entry);
+    runtime::Kernel& recorder = cpu.kernels().get({codegen::recorder_source(form_)}, codegen::recorder_entry);
     for (const int mode : rounding_modes) {
       const Rounding rounding(mode);
       copies.push_back(in_canonical_order(record_in_kernel(cpu.device(), recorder, latest_.size())));

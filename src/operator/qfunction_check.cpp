@@ -190,7 +190,7 @@ std::string QFunctionCheck::compare(Engine& engine, const spec::Operator& op, co
   const int points = limits.warp > 0 ? 1 : limits.lanes;
   runtime::Kernel* kernel = nullptr;
   try {
-    kernel = &engine.kernel({codegen::trial_source(function, points), function.include_folders});
+    kernel = &engine.kernels().get({codegen::trial_source(function, points), function.include_folders});
   } catch (const Error& error) {
     return does_not_compile(error.what());
   }

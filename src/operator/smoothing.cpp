@@ -35,9 +35,9 @@ void launch(const Context& context, const std::string& name, const Job& job, std
                   "#include <sinter/kernel/gpu/job_kernel.hpp>\n",
                   name)};
   const int shared_bytes = totals != nullptr ? block_threads * sums * static_cast<int>(sizeof(double)) : 0;
-  context.engine().kernel(source).launch({blocks, block_threads, shared_bytes},
-                                         std::bit_cast<std::array<std::uint64_t, sizeof(Arguments) / 8>>(
-                                             Arguments{job, block_threads, blocks * block_threads, totals}));
+  context.engine().kernels().get(source).launch({blocks, block_threads, shared_bytes},
+                                                std::bit_cast<std::array<std::uint64_t, sizeof(Arguments) / 8>>(
+                                                    Arguments{job, block_threads, blocks * block_threads, totals}));
 }
 
 template <class T>
@@ -96,6 +96,21 @@ std::array<double, 3> moments(Vector& x, Vector& older, Vector& product, Vector&
 Selection::Selection(const Context& context, std::vector<std::int32_t> indices)
     : indices_(std::make_shared<const std::vector<std::int32_t>>(std::move(indices))),
       on_device_(context.engine().constant(indices_, std::as_bytes(std::span(*indices_)))) {}
+
+void solve_lines(Vector& y, const Bands& bands) {
+  if (bands.entries.size() == 0) return;
+  const Memory where = place(y);
+  const kernel::LineSolve job{.count = bands.starts.size() - 1,
+                              .width = bands.factors.size() / bands.entries.size(),
+                              .y = y.update(where),
+                              .work = bands.work.write(where),
+                              .entries = bands.entries.at(where),
+                              .starts = bands.starts.at(where),
+                              .factors = bands.factors.read(where),
+                              .diagonal = bands.diagonal.read(where)};
+  if (where == Memory::host) return job.run(0, 1);
+  launch(y.context(), "LineSolve", job, blocks_for(job.count, 1 << 20));
+}
 
 void convert(Vector& to, Vector& from, const Conversion& how) {
   const std::int64_t count = how.sources != nullptr ? how.sources->size() : from.size();

@@ -33,6 +33,13 @@ class Selection {
   std::shared_ptr<const void> on_device_;
 };
 
+/// See kernel::LineSolve. All are doubles.
+struct Bands {
+  const Selection &entries, &starts;
+  Vector &factors, &diagonal, &work;
+};
+void solve_lines(Vector& y, const Bands& bands);
+
 struct Conversion {
   double factor = 1;
   bool adds = false;

@@ -7,7 +7,7 @@ namespace sinter {
 Summation::Summation(Engine& engine, std::shared_ptr<const spec::Sums> sums, Layout layout)
     : sums_(std::move(sums)), layout_(layout) {
   if (&engine.device() == &engine.host()) return;
-  kernel_ = &engine.kernel({"#include <sinter/kernel/gpu/ordered_sum.hpp>\n"});
+  kernel_ = &engine.kernels().get({"#include <sinter/kernel/gpu/ordered_sum.hpp>\n"});
   const auto on_device = [&](const std::vector<std::int32_t>& table) {
     return engine.constant(sums_, std::as_bytes(std::span(table)));
   };

@@ -85,4 +85,9 @@ class Vector : public Mirror {
   Precision precision_;
 };
 
+/// Of an action's vectors, which may be null.
+inline Precisions precisions_of(const Vector* in, const Vector* out) {
+  return {in != nullptr ? in->precision() : Precision::full, out != nullptr ? out->precision() : Precision::full};
+}
+
 }  // namespace sinter

@@ -46,7 +46,8 @@ Cloud::Cloud(Context backend, std::shared_ptr<const petsc::Mesh> cells, const Pa
   const Column* velocity = find("velocity");
   check(options.walls.empty() || velocity == nullptr || velocity->width == 3,
         "walls reflect a field 'velocity' of 3 components only");
-  trace_ = &launcher.kernel("trace", fmt::format("Trace<{}>", tracking.type()));
+  if (velocity != nullptr) launcher.expect({fill_source()});
+  trace_ = &launcher.kernel(job_source("trace", fmt::format("Trace<{}>", tracking.type())));
   counters_.reserve(Counter::size);
   starts.reserve(tracking.data().cells + 1);
   group(0);
@@ -67,7 +68,9 @@ Cloud::Column& Cloud::column(const std::string& name, int component, bool writes
 }
 
 const Expansion& Cloud::expansion(int degree, const std::vector<std::shared_ptr<const spec::Restriction>>& nodes) {
-  const Expansion& made = expansions_.try_emplace(nodes[0], context, mesh, degree, nodes).first->second;
+  const auto [place, is_new] = expansions_.try_emplace(nodes[0], context, mesh, degree, nodes);
+  const Expansion& made = place->second;
+  if (is_new && find("velocity") != nullptr) launcher.expect({deposit_source(made), push_source(made)});
   modes_.reserve(made.size);
   work_.reserve(made.size);
   return made;
@@ -164,12 +167,21 @@ void Cloud::expand(const Expansion& modes, Vector& nodal) {
   modes.to_modes(launcher, nodal.read(Memory::device), modes_.data(), work_.data());
 }
 
+runtime::Source Cloud::push_source(const Expansion& modes) const {
+  const std::string types = tracking.type() + ", " + modes.type;
+  return lanes_ > 0 ? job_source("lanes", fmt::format("PushInLanes<{}, {}>", types, lanes_))
+                    : job_source("move", fmt::format("Move<{}>", types));
+}
+
+runtime::Source Cloud::deposit_source(const Expansion& modes) const {
+  return lanes_ > 0 ? job_source("lanes", fmt::format("DepositInLanes<{}, {}>", modes.type, lanes_))
+                    : job_source("transfer", fmt::format("Deposit<{}>", modes.type));
+}
+
 double Cloud::push(const Expansion& modes, Vector& potential, const Push& step) {
   check_kinetic("a push");
   expand(modes, potential);
-  const std::string types = tracking.type() + ", " + modes.type;
-  runtime::Kernel& kernel = lanes_ > 0 ? launcher.kernel("lanes", fmt::format("PushInLanes<{}, {}>", types, lanes_))
-                                       : launcher.kernel("move", fmt::format("Move<{}>", types));
+  runtime::Kernel& kernel = launcher.kernel(push_source(modes));
   counters_.zero(0, Counter::size);
   MoveData data{.mesh = tracking.data(),
                 .cell = cell.data(),
@@ -197,7 +209,7 @@ double Cloud::push(const Expansion& modes, Vector& potential, const Push& step) 
 void Cloud::interpolate(const Expansion& modes, Vector& nodal, Column& to, int component, bool gradient) {
   expand(modes, nodal);
   runtime::Kernel& kernel =
-      launcher.kernel("transfer", fmt::format("Interpolate<{}, {}>", tracking.type(), modes.type));
+      launcher.kernel(job_source("transfer", fmt::format("Interpolate<{}, {}>", tracking.type(), modes.type)));
   if (size == 0) return;
   launcher.run(kernel, size,
                TransferData{tracking.data(), size, 1, cell.data(), starts.data(), columns[reference].values.data(),
@@ -205,9 +217,7 @@ void Cloud::interpolate(const Expansion& modes, Vector& nodal, Column& to, int c
 }
 
 void Cloud::deposit(const Expansion& modes, Vector& nodal, Column& from, int component) {
-  runtime::Kernel& kernel = lanes_ > 0
-                                ? launcher.kernel("lanes", fmt::format("DepositInLanes<{}, {}>", modes.type, lanes_))
-                                : launcher.kernel("transfer", fmt::format("Deposit<{}>", modes.type));
+  runtime::Kernel& kernel = launcher.kernel(deposit_source(modes));
   nodal.zero();
   if (size > 0) {
     constexpr std::int64_t run = 32;

@@ -53,6 +53,9 @@ class Cloud {
   void deposit(const Expansion& modes, Vector& nodal, Column& from, int component);
 
  private:
+  [[nodiscard]] runtime::Source fill_source() const;
+  [[nodiscard]] runtime::Source push_source(const Expansion& modes) const;
+  [[nodiscard]] runtime::Source deposit_source(const Expansion& modes) const;
   /// Particles on the host, as rows of all columns and then the cell.
   struct Parcel {
     std::vector<double> rows;

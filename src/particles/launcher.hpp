@@ -70,16 +70,20 @@ class Launcher {
  public:
   /// Collective.
   Launcher(const Context& context, MPI_Comm comm) : context_(context), comm_(comm), sums_(context) {
-    sort_ = &kernel("sort", "Sort");
+    sort_ = &kernel(job_source("sort", "Sort"));
   }
 
   /// Collective.
-  runtime::Kernel& kernel(const std::string& header, const std::string& job, const std::string& preamble = {}) {
-    runtime::Kernel*& known = kernels_[preamble + job];
+  runtime::Kernel& kernel(const runtime::Source& source) {
+    runtime::Kernel*& known = kernels_[source.text];
     if (known != nullptr) return *known;
     runtime::Kernel* made = nullptr;
-    petsc::one_a_node_first(comm_, [&] { made = &context_.engine().kernel(job_source(header, job, preamble)); });
+    petsc::one_a_node_first(comm_, [&] { made = &context_.engine().kernels().get(source); });
     return *(known = made);
+  }
+  /// Says that some kernels will be needed soon.
+  void expect(std::vector<runtime::Source> sources) {
+    forecasts_.push_back(context_.engine().kernels().expect([all = std::move(sources)] { return all; }));
   }
 
   /// Queues a job for each index below `count`. With `sum`, it waits, and returns the total of the job's results.
@@ -122,6 +126,7 @@ class Launcher {
   Context context_;
   MPI_Comm comm_;
   std::map<std::string, runtime::Kernel*> kernels_;
+  std::vector<std::shared_ptr<const Kernels::Forecast>> forecasts_;
   runtime::Kernel* sort_ = nullptr;
   Array<double> sums_;
 };

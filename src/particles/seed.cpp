@@ -20,11 +20,13 @@ std::vector<double> volume_rule(Shape shape, int degree) {
 
 }  // namespace
 
+runtime::Source Cloud::fill_source() const { return job_source("seed", fmt::format("Fill<{}>", tracking.type())); }
+
 void Cloud::fill(int per_cell) {
   check(per_cell >= 0, "a cell cannot have {} particles", per_cell);
   const std::int64_t cells = tracking.data().cells;
   petsc::agree(mesh.comm(), [&] { check_room(cells * per_cell); });
-  runtime::Kernel& kernel = launcher.kernel("seed", fmt::format("Fill<{}>", tracking.type()));
+  runtime::Kernel& kernel = launcher.kernel(fill_source());
   const Array<long long> numbers(context, tracking.cell_numbers());
   size = count = 0;
   group(0);
@@ -69,7 +71,8 @@ double Cloud::distribute(const Maxwellian& gas) {
   const std::string density = fmt::format(
       "struct Density {{\ntemplate <class T> SINTER_POINT static T at(const T* v, const double* n) {{\n{}}}\n}};\n",
       formula::emit(gas.density, constants));
-  runtime::Kernel& kernel = launcher.kernel("seed", fmt::format("Distribute<{}, Density>", mesh.space_dim), density);
+  runtime::Kernel& kernel =
+      launcher.kernel(job_source("seed", fmt::format("Distribute<{}, Density>", mesh.space_dim), density));
 
   const Array<double> numbers(context, constants);
   const std::int64_t shares = std::min<std::int64_t>(size, lanes_ > 0 ? 1 : 1 << 18);

@@ -23,6 +23,7 @@ class Compiler {
   [[nodiscard]] virtual std::string target() const = 0;
   [[nodiscard]] virtual bool has_standard_headers() const = 0;
   /// Throws an Error with the compiler's messages. `log`, if given, gets its report on registers and spills.
+  /// After `identity`, several threads may call it at once.
   virtual std::string compile(const std::string& source, std::string* log) = 0;
 };
 

@@ -112,6 +112,7 @@ HostCompiler::HostCompiler(std::string target, const std::vector<std::string>& f
       command_{program(), "-std=c++20", "-fPIC", "-fpermissive", "-w"},
       gcc_flags_(std::move(gcc_flags)) {
   command_.insert(command_.end(), flags.begin(), flags.end());
+  own_words_ = std::ssize(command_);
   const char* more = std::getenv("SINTER_CXXFLAGS");
   std::istringstream words(more != nullptr ? more : "");
   for (std::string word; words >> word;) command_.push_back(word);
@@ -141,9 +142,13 @@ std::string HostCompiler::compile(const std::string& source, std::string* log) {
   const TemporaryFolder folder;
   const std::string binary = folder.path() / "kernel.so";
   std::vector<std::string> command = command_;
-  // GCC's own pragmas cannot set this. By default it takes a test out of a loop only if the loop is tiny.
-  if (source.find("\n#pragma sinter unswitch\n") != std::string::npos && !defines("__clang__"))
-    command.emplace_back("--param=max-unswitch-insns=1000");
+  // The compilers' own pragmas cannot set these.
+  const auto asks_for = [&](const std::string& word) {
+    return source.find("\n#pragma sinter " + word + "\n") != std::string::npos;
+  };
+  // By default GCC takes a test out of a loop only if the loop is tiny.
+  if (asks_for("unswitch") && !defines("__clang__")) command.emplace_back("--param=max-unswitch-insns=1000");
+  if (asks_for("quick")) command.insert(command.begin() + own_words_, "-Og");
   const Outcome outcome =
       run(command, {"-shared", "-fvisibility=hidden", folder.add("kernel.cpp", source), "-o", binary});
   for (const char* cause : {"No space left on device", "Disk quota exceeded"}) {

@@ -26,6 +26,8 @@ class HostCompiler final : public Compiler {
  private:
   std::string target_;
   std::vector<std::string> command_, gcc_flags_;
+  /// Those of the command that come before the user's.
+  std::ptrdiff_t own_words_ = 0;
   std::string macros_;
 };
 

@@ -1,5 +1,6 @@
 #include "solvers/bottom.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <ranges>
@@ -28,9 +29,17 @@ MatType Bottom::matrix_type(const Discretization& space, bool direct) {
   return direct || size > most_for_device ? MATAIJ : nullptr;
 }
 
-Bottom::Bottom(const Discretization& space, Mat matrix, bool direct, bool symmetric)
-    : context_(space.context), matrix_(share(matrix)), direct_(direct), symmetric_(symmetric) {
+Bottom::Bottom(const Discretization& space, Mat matrix, Mat shell, bool direct, bool symmetric,
+               std::shared_ptr<LineBlocks> lines)
+    : context_(space.context),
+      matrix_(share(matrix)),
+      direct_(direct),
+      symmetric_(symmetric),
+      lines_(std::move(lines)) {
   if (space.context.on_device() && matrix_type(space, direct) != nullptr) device_type_ = space.layout().matrix_type;
+  // A row of a solid on hexahedra has 81 entries, and reading those takes several times as long as a kernel does.
+  const auto has = [&](Shape shape) { return std::ranges::count(space.mesh->blocks, shape, &CellBlock::shape) > 0; };
+  if (space.options.components > 1 && has(Shape::hexahedron) && !has(Shape::tetrahedron)) shell_ = share(shell);
 }
 
 void Bottom::make_algebraic_stages() {
@@ -69,10 +78,11 @@ void Bottom::make_algebraic_stages() {
     }
     call(KSPSetType(own, KSPPREONLY));
     call(PCMGGetInterpolation(algebraic_, i, &prolongation));
-    stages_
-        .emplace_back(Smoother(context_, for_cycle(matrix), Precision::full, smoothing_steps, lower_share),
-                      for_cycle(prolongation))
-        .smoother.refresh(false);
+    const bool is_top = i + 1 == count;
+    Smoother smoother(context_, is_top && shell_ != nullptr ? share<Mat>(shell_) : for_cycle(matrix), Precision::full,
+                      smoothing_steps, lower_share, is_top ? lines_ : nullptr);
+    smoother.refresh(false);
+    stages_.emplace_back(std::move(smoother), for_cycle(prolongation));
   }
   if (stages_.empty()) return;
   residual_ = stages_.back().smoother.create_vector();

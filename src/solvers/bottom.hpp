@@ -17,7 +17,9 @@ class Bottom {
   /// The type that its matrix must have; null for the space's own.
   static MatType matrix_type(const Discretization& space, bool direct);
 
-  Bottom(const Discretization& space, Mat matrix, bool direct, bool symmetric);
+  /// `shell` is the same matrix without its entries. `lines` are for the smoother of that level, and may be null.
+  Bottom(const Discretization& space, Mat matrix, Mat shell, bool direct, bool symmetric,
+         std::shared_ptr<LineBlocks> lines);
 
   /// Takes up the matrix's values. Returns why it failed, if it did.
   PCFailedReason refresh();
@@ -34,8 +36,10 @@ class Bottom {
   Context context_;
   /// If the host makes levels that the device works on, the type of their copies there.
   std::string device_type_;
-  Handle<Mat> matrix_;
+  /// The shell is null unless its products are the faster ones.
+  Handle<Mat> matrix_, shell_;
   bool direct_, symmetric_;
+  std::shared_ptr<LineBlocks> lines_;
   /// GAMG is there only for its matrices and for its own lowest solver.
   Handle<PC> algebraic_;
   Handle<KSP> factored_;

@@ -5,6 +5,7 @@
 
 #include "mesh/stretch.hpp"
 #include "operator/engine.hpp"
+#include "solvers/line_blocks.hpp"
 #include "support/flush_to_zero.hpp"
 
 namespace sinter::petsc {
@@ -46,15 +47,26 @@ Cycle::Cycle(Mat fine, Settings settings)
       reaches_ancestors_(Levels::reach_ancestors(fine)),
       levels_(fine, lower_degrees(Jacobian::of_square(fine)->space()->options.degree), reaches_ancestors_,
               few_unknowns) {
-  const Discretization& finest = levels_.finest().space();
-  const double excess = std::max(1.0, stretch_of(*finest.mesh) / usual_stretch);
+  redesign(first_design());
+}
+
+Cycle::Design Cycle::first_design() const {
+  const Discretization &finest = levels_.finest().space(), &lowest = levels_[0].space();
+  const int for_refinements = usual_steps + steps_for_refinements(*finest.mesh);
+  const auto steps_for = [&](double stretch) {
+    const double excess = std::clamp(stretch / usual_stretch, 1.0, 1e3);
+    return std::clamp<int>(std::lround(usual_steps * std::pow(excess, 0.75)), for_refinements, most_steps);
+  };
+  const Stretch stretch = stretch_of(*finest.mesh);
+  // A step along lines takes about as long as two others.
+  const bool lines = 2 * steps_for(stretch.across) <= steps_for(stretch.whole) && symmetric_ && !finest.adopted &&
+                     !finest.options.discontinuous && settings_.precision != Precision::single;
   const Precision precision =
-      settings.precision.value_or(finest.dofs() >= least_for_single ? Precision::single : Precision::full);
-  const int steps = std::max<int>(std::lround(usual_steps * std::pow(std::min(excess, 1e3), 0.75)),
-                                  usual_steps + steps_for_refinements(*finest.mesh));
-  redesign({.direct = levels_[0].space().dofs() <= most_to_factor[finest.mesh->dim],
-            .precision = has_single_kernels(finest.context) ? precision : Precision::full,
-            .steps = settings.steps.value_or(std::min(most_steps, steps))});
+      settings_.precision.value_or(finest.dofs() >= least_for_single && !lines ? Precision::single : Precision::full);
+  return {.direct = lowest.dofs() <= most_to_factor[finest.mesh->dim] || (lines && is_quick_to_factor(lowest)),
+          .precision = has_single_kernels(finest.context) ? precision : Precision::full,
+          .steps = settings_.steps.value_or(steps_for(lines ? stretch.across : stretch.whole)),
+          .lines = lines};
 }
 
 bool Cycle::fits(Mat fine) const {
@@ -70,10 +82,12 @@ void Cycle::redesign(Design design) {
     bottom_.reset();
     lowest_.reset();
     levels_.start_at(design.lowest, Bottom::matrix_type(levels_[design.lowest].space(), design.direct));
-    bottom_.emplace(levels_[0].space(), levels_.matrix(0), design.direct, symmetric_);
+    bottom_.emplace(levels_[0].space(), levels_.matrix(0), levels_[0].shell, design.direct, symmetric_,
+                    design.lines && !design.direct ? LineBlocks::of(levels_[0].space()) : nullptr);
   }
   design_ = design;
   design_.lowest = 0;
+  levels_.expect(design_.precision);
 }
 
 void Cycle::make_stages() {
@@ -82,7 +96,8 @@ void Cycle::make_stages() {
     // More steps reach further down.
     const double share = (space.options.degree > 2 ? high_degree_lower_share : lower_share) *
                          std::pow(1.0 * usual_steps / std::max(design_.steps, usual_steps), 2);
-    stages_.emplace_back(Smoother(space.context, levels_.matrix(i), design_.precision, design_.steps, share),
+    stages_.emplace_back(Smoother(space.context, levels_.matrix(i), design_.precision, design_.steps, share,
+                                  design_.lines ? LineBlocks::of(space) : nullptr),
                          levels_.prolongation(i, design_.precision));
   }
   if (stages_.empty() || design_.precision == Precision::full) return;
@@ -135,8 +150,8 @@ void Cycle::apply(Vec b, Vec x, bool transpose, double factor) {
 }
 
 std::string Cycle::describe() const {
-  std::string text =
-      fmt::format("  {} precision, {} steps of smoothing\n", load_ != nullptr ? "single" : "double", design_.steps);
+  std::string text = fmt::format("  {} precision, {} steps of smoothing{}\n", load_ != nullptr ? "single" : "double",
+                                 design_.steps, design_.lines ? " along lines" : "");
   for (std::size_t i = levels_.size(); i-- > 0;) {
     const Discretization& space = levels_[i].space();
     text += fmt::format("  {} rows, degree {} on {} cells, ", space.numbering.global_size, space.options.degree,

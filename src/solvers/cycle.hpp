@@ -59,10 +59,13 @@ class Cycle {
     int steps = 0;
     /// Whether its smoothers may keep their bounds over small changes of the matrix.
     bool keeps_bounds = true;
+    /// Whether they solve along lines through thin cells.
+    bool lines = false;
   };
   /// The steps of a smoother on cells of a good shape, and the most on any.
   static constexpr int usual_steps = 3, most_steps = 16;
 
+  [[nodiscard]] Design first_design() const;
   void redesign(Design design);
   void make_stages();
   /// Returns false if floats cannot hold the levels.
@@ -70,6 +73,10 @@ class Cycle {
   /// In single precision, the load is scaled by `factor` times what is safest.
   void apply(Vec b, Vec x, bool transpose, double factor);
 
+  /// Whether a level of a thin body is factored in the time of some cycles.
+  [[nodiscard]] bool is_quick_to_factor(const Discretization& level) const;
+  /// Of one cycle with so many steps.
+  [[nodiscard]] double seconds_a_cycle(int steps) const;
   [[nodiscard]] std::optional<Design> with_factorization(const Trouble& trouble);
   [[nodiscard]] bool coarser_meshes_may_mislead() const;
   [[nodiscard]] bool rounds_too_much(Vec load);

@@ -82,6 +82,20 @@ Factorization Factorization::estimate(Mat matrix) {
   return {2 * info.nz_used, 2 * spread * info.nz_used * info.nz_used / size};
 }
 
+Factorization Factorization::of_plate(const Discretization& space) {
+  const Mesh& mesh = *space.mesh;
+  const auto faces = static_cast<double>(all_reduce(mesh.comm(), std::ssize(mesh.sides(Region::faces())), MPI_SUM));
+  // A plate has two faces for each stack of cells, and a cube has six. A mesh in the plane is one layer of nodes.
+  const auto cells = static_cast<double>(mesh.global_cells);
+  const double layers =
+      std::min(2 * cells / faces * (1 + 2 * std::min(1.0, 216 * cells * cells / std::pow(faces, 3))), std::cbrt(cells));
+  const double block = space.options.components * (mesh.dim < 3 ? 1 : space.options.degree * layers + 1);
+  const double stacks = std::max(2.0, static_cast<double>(space.numbering.global_size) / block);
+  // These are George's counts for a square grid, with a block of unknowns at each of its points.
+  return {2 * 31.0 / 8 * stacks * std::max(1.0, std::log2(stacks) - 5) * block * block,
+          2 * 829.0 / 84 * std::pow(stacks, 1.5) * std::pow(block, 3)};
+}
+
 Factorization Factorization::scaled(double unknowns, int dim) const {
   const double separator = std::pow(unknowns, (dim - 1.0) / dim);
   return {entries * std::max(unknowns, separator * separator), flops * std::max(unknowns, std::pow(separator, 3))};

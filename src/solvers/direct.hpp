@@ -3,7 +3,7 @@
 
 #include <petscksp.h>
 
-#include "petsc/call.hpp"
+#include "space/discretization.hpp"
 
 namespace sinter::petsc {
 
@@ -18,6 +18,8 @@ struct Factorization {
 
   /// By nested dissection of a matrix's pattern, which each rank gathers.
   static Factorization estimate(Mat matrix);
+  /// The same from sizes alone, for a plate that has the space's cells and faces. That is too much for a beam.
+  static Factorization of_plate(const Discretization& space);
   /// The same body with so many times the unknowns, in cells of a dimension.
   [[nodiscard]] Factorization scaled(double unknowns, int dim) const;
   /// About how many of its operations that solver does in a second.

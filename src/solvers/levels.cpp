@@ -103,6 +103,23 @@ bool Levels::add_below(const std::shared_ptr<Jacobian>& jacobian, std::shared_pt
   return true;
 }
 
+void Levels::expect(Precision precision) const {
+  // A form on a coarser mesh has no terms until it follows the finer one.
+  follow_finest();
+  levels_[0].jacobian->expect(Action::coo);
+  for (std::size_t i = levels_.size() - 1; i > 0; i--) {
+    levels_[i].jacobian->expect(Action::diagonal);
+    levels_[i].jacobian->expect(Action::apply, precision);
+  }
+  for (std::size_t i = 1; i < levels_.size(); i++) levels_[i].transfer->expect(precisions_at(i, precision));
+}
+
+void Levels::follow_finest() const {
+  for (const Level& level : levels_ | std::views::reverse) {
+    if (level.form) level.form->follow();
+  }
+}
+
 void Levels::start_at(std::size_t level, MatType type) {
   levels_.erase(levels_.begin(), levels_.begin() + static_cast<std::ptrdiff_t>(level));
   levels_[0].transfer = nullptr;
@@ -113,22 +130,23 @@ void Levels::start_at(std::size_t level, MatType type) {
 void Levels::refresh() {
   const Jacobian& fine = *levels_.back().jacobian;
   const Layers layers(levels_.back().shell);
-  for (const Level& level : levels_ | std::views::reverse) {
-    if (level.form) level.form->follow();
-  }
+  follow_finest();
   for (std::size_t i = 0; i < levels_.size(); i++) {
     Jacobian& jacobian = *levels_[i].jacobian;
-    if (&jacobian != &fine) {
-      jacobian.touch(levels_[i].shell);
-    } else if (i > 0) {
-      continue;
-    }
-    if (i == 0) jacobian.assemble(sparse_);
-    if (layers.scale != 1) call(MatScale(matrix(i), layers.scale));
     // On smooth functions, P^T P is about the ratio of the sizes.
     const double ratio = static_cast<double>(fine.space()->numbering.global_size) /
                          static_cast<double>(jacobian.space()->numbering.global_size);
-    if (layers.shift != 0) call(MatShift(matrix(i), layers.shift * ratio));
+    const auto add_layers = [&](Mat plain) {
+      if (layers.scale != 1) call(MatScale(plain, layers.scale));
+      if (layers.shift != 0) call(MatShift(plain, layers.shift * ratio));
+    };
+    if (&jacobian != &fine) {
+      jacobian.touch(levels_[i].shell);
+      add_layers(levels_[i].shell);
+    }
+    if (i > 0) continue;
+    jacobian.assemble(sparse_);
+    add_layers(sparse_);
   }
   pass_modes_down();
   if (passed_[0] != nullptr) raise_diagonal(sparse_, singular_raise);

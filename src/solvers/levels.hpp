@@ -53,8 +53,11 @@ class Levels {
   /// To a level from the one below. In single precision its vectors are packed floats, but for the lowest level's. It
   /// takes the place of that level's last one.
   [[nodiscard]] Handle<Mat> prolongation(std::size_t level, Precision precision = Precision::full) const {
-    return Transfer::create_matrix(levels_[level].transfer, {level > 1 ? precision : Precision::full, precision});
+    return Transfer::create_matrix(levels_[level].transfer, precisions_at(level, precision));
   }
+
+  /// Says which kernels a cycle with Jacobi's method will need, so that they can be compiled side by side.
+  void expect(Precision precision) const;
 
   /// Drops the levels under one, which will be assembled in a matrix of some type, or else in the DM's.
   void start_at(std::size_t level, MatType type = nullptr);
@@ -63,8 +66,12 @@ class Levels {
   void refresh();
 
  private:
+  static Precisions precisions_at(std::size_t level, Precision precision) {
+    return {level > 1 ? precision : Precision::full, precision};
+  }
   /// Returns false, and adds nothing, if the level has no unknowns.
   bool add_below(const std::shared_ptr<Jacobian>& jacobian, std::shared_ptr<CoarserForm> form = nullptr);
+  void follow_finest() const;
   void pass_modes_down();
 
   std::vector<Level> levels_;

@@ -131,6 +131,7 @@ void build_levels(PC pc, Mat fine) {
   check(asked == count, "-pc_mg_levels is {}, but -pc_type pmg has {} levels: choose them with -pc_pmg_degrees", asked,
         count);
 
+  levels.expect(Precision::full);
   call(PCMGSetLevels(pc, count, nullptr));
   if (std::exchange(state.configured, count) != count) {
     const bool symmetric = is_known_to_be_symmetric(fine);

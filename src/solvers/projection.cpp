@@ -31,7 +31,7 @@ class ProjectionState {
         space_(space),
         shell_(std::make_shared<petsc::Shell>(space->context,
                                               std::shared_ptr<const petsc::VectorLayout>(space, &space->layout()))),
-        cut_(&cloud_->launcher.kernel("runs", "Cut")),
+        cut_(&cloud_->launcher.kernel(job_source("runs", "Cut"))),
         tallies_(cloud_->context),
         matrix_(petsc::Shell::create_matrix(shell_)),
         load_(space->layout().create_vector()) {
@@ -39,7 +39,7 @@ class ProjectionState {
     (void)expansion_of(*cloud_, *space);
     for (const petsc::Batch& batch : space_->domains->of(Region::cells())) {
       runtime::Kernel& weigh =
-          cloud_->launcher.kernel("weigh", fmt::format("Weigh<{}>", petsc::shape_bit(batch.shape)));
+          cloud_->launcher.kernel(job_source("weigh", fmt::format("Weigh<{}>", petsc::shape_bit(batch.shape))));
       petsc::agree(cloud_->mesh.comm(), [&] { add_part(batch, weigh); });
     }
     (void)update(nullptr, 0);

@@ -9,7 +9,7 @@ namespace sinter::petsc {
 namespace {
 
 /// With the matrix and the indices, a factor of this size takes a few gigabytes.
-constexpr double most_entries = 2e8;
+constexpr double most_entries = 5e8;
 /// The unknowns that a usual cycle gets through in a second, on one core and on one GPU.
 constexpr double host_rate = 3e6, device_rate = 1e9;
 /// A level that is larger than this is not even gathered for an estimate.
@@ -55,23 +55,42 @@ bool Cycle::rounds_too_much(Vec load) {
   return !(std::abs(of_rounding) <= tolerable_rounding * std::abs(energy));
 }
 
+double Cycle::seconds_a_cycle(int steps) const {
+  const Discretization& finest = levels_.finest().space();
+  const double rate = size_of(finest.layout().comm) * (finest.context.on_device() ? device_rate : host_rate);
+  return static_cast<double>(finest.dofs()) / rate * steps / usual_steps;
+}
+
+bool Cycle::is_quick_to_factor(const Discretization& level) const {
+  // Algebraic multigrid does badly on thin cells, and would cost about as many more.
+  constexpr int cycles = 40;
+  const Factorization cost = Factorization::of_plate(level);
+  return cost.entries <= most_entries &&
+         cost.flops <= cycles * seconds_a_cycle(usual_steps) * Factorization::rate(size_of(level.layout().comm));
+}
+
 std::optional<Cycle::Design> Cycle::with_factorization(const Trouble& trouble) {
   const Discretization &finest = levels_.finest().space(), &lowest = levels_[0].space();
   const int ranks = size_of(finest.layout().comm);
-  const double rate = ranks * (finest.context.on_device() ? device_rate : host_rate) * usual_steps / design_.steps;
-  const double seconds = trouble.cycles * static_cast<double>(finest.dofs()) / rate;
+  const double seconds = trouble.cycles * seconds_a_cycle(design_.steps);
   const double spare = trouble.kind == Trouble::Kind::stall ? seconds_for_a_stall : seconds_for_a_breakdown;
-  if (!lowest_ && lowest.dofs() <= most_to_estimate) lowest_ = Factorization::estimate(levels_.matrix(0));
+  if (!lowest_ && !design_.lines && lowest.dofs() <= most_to_estimate)
+    lowest_ = Factorization::estimate(levels_.matrix(0));
   std::optional<Design> found;
-  for (std::size_t i = std::max<std::size_t>(levels_.coarser_meshes(), design_.direct ? 1 : 0);
-       lowest_ && i < levels_.size(); i++) {
+  for (std::size_t i = std::max<std::size_t>(levels_.coarser_meshes(), design_.direct ? 1 : 0); i < levels_.size();
+       i++) {
     const double ratio = static_cast<double>(levels_[i].space().numbering.global_size) /
                          static_cast<double>(lowest.numbering.global_size);
-    const Factorization cost = lowest_->scaled(ratio, finest.mesh->dim);
+    // The lowest level of a thin body may be a single layer, which says little of how the finer ones are cut.
+    const Factorization cost = lowest_ && !design_.lines ? lowest_->scaled(ratio, finest.mesh->dim)
+                                                         : Factorization::of_plate(levels_[i].space());
     // Only a factorisation of the whole matrix is sure to help.
     const double worth = i + 1 == levels_.size() ? seconds + spare : seconds / 4;
-    if (cost.entries <= most_entries && cost.flops <= worth * Factorization::rate(ranks))
-      found = {i, true, design_.precision, design_.steps, design_.keeps_bounds};
+    if (cost.entries <= most_entries && cost.flops <= worth * Factorization::rate(ranks)) {
+      found = design_;
+      found->lowest = i;
+      found->direct = true;
+    }
   }
   return found;
 }

@@ -6,6 +6,7 @@
 
 #include "matrix/shell.hpp"
 #include "operator/algebra.hpp"
+#include "solvers/line_blocks.hpp"
 
 namespace sinter::petsc {
 namespace {
@@ -45,8 +46,14 @@ double largest_eigenvalue_of(const std::vector<double>& diagonal, const std::vec
 
 }  // namespace
 
-Smoother::Smoother(const Context& context, Mat matrix, Precision precision, int steps, double lower_share)
-    : context_(context), matrix_(share(matrix)), precision_(precision), steps_(steps), lower_share_(lower_share) {
+Smoother::Smoother(const Context& context, Mat matrix, Precision precision, int steps, double lower_share,
+                   std::shared_ptr<LineBlocks> lines)
+    : context_(context),
+      matrix_(share(matrix)),
+      precision_(precision),
+      steps_(steps),
+      lower_share_(lower_share),
+      lines_(std::move(lines)) {
   call(MatGetLocalSize(matrix, &size_, nullptr));
   for (Handle<Vec>* vector : {&scale_, &spare_, &product_}) *vector = create_vector();
 }
@@ -120,11 +127,14 @@ bool Smoother::refresh(bool may_keep) {
   }
   call(VecReciprocal(scale));
   safest_load_ = std::sqrt(stiffest / norm_of(scale, NORM_INFINITY));
-  pack(scale, scale_);
-  if (may_keep && drift_ <= tolerable_drift) return true;
+  const bool keeps = may_keep && drift_ <= tolerable_drift;
+  // The blocks of lines fit only the diagonal that they were found with.
+  if (!keeps || !lines_) pack(scale, scale_);
+  if (keeps) return true;
+  if (lines_) lines_->refresh(matrix_);
   // With a unit diagonal, noise has a like share of each eigenvector in soft parts and in stiff ones, in any units.
   call(VecPointwiseMult(scale, scale, noise()));
-  largest_ = estimate_top(scale);
+  largest_ = lines_ ? estimate_top_with_lines(scale) : estimate_top(scale);
   drift_ = std::isfinite(largest_) ? 0 : largest_;
   return false;
 }
@@ -162,6 +172,43 @@ double Smoother::estimate_top(Vec start) {
   return diagonal.empty() ? 1 : std::max(1.0, largest_eigenvalue_of(diagonal, squares));
 }
 
+/// The blocks can only be solved for, so Lanczos' numbers come from conjugate gradients.
+double Smoother::estimate_top_with_lines(Vec start) {
+  const Handle<Vec> residual = create_vector(), direction = create_vector();
+  // Sets `spare_` to the step of the block method for a residual, and returns their product.
+  const auto precondition = [&](Vec of) {
+    double energy = 0;
+    call(VecCopy(of, product_));
+    lines_->solve(product_);
+    relax(spare_, nullptr, product_, {.c = 1});
+    call(VecDot(spare_, of, &energy));
+    return std::abs(energy);
+  };
+  // Noise in the solution shows the modes that vary along the lines, and noise in the load shows those that do not.
+  call(MatMult(matrix_, start, direction));
+  call(VecPointwiseDivide(residual, noise(), scale_));
+  for (Vec part : {static_cast<Vec>(residual), static_cast<Vec>(direction)})
+    call(VecScale(part, 1 / std::sqrt(precondition(part))));
+  call(VecAXPY(residual, 1, direction));
+  std::vector<double> diagonal, squares;
+  for (double last_energy = 0, last_rate = 0; std::ssize(diagonal) < estimator_steps;) {
+    const double energy = precondition(residual), ratio = diagonal.empty() ? 0 : energy / last_energy;
+    if (!std::isfinite(energy)) return NAN;
+    if (energy < 1e-14) break;
+    double curvature = 0;
+    call(VecAYPX(direction, ratio, spare_));
+    multiply(direction);
+    call(VecDot(direction, product_, &curvature));
+    const double rate = std::abs(curvature) / energy;
+    diagonal.push_back(rate + ratio * last_rate);
+    squares.push_back(ratio * last_rate * last_rate);
+    call(VecAXPY(residual, -energy / curvature, product_));
+    last_energy = energy;
+    last_rate = rate;
+  }
+  return diagonal.empty() ? 1 : std::max(1.0, largest_eigenvalue_of(diagonal, squares));
+}
+
 bool Smoother::is_faithful() {
   // The probe is what Jacobi's method makes of a load of noise, so the product is of one size in all rows.
   const Handle<Vec> probe = noise();
@@ -188,8 +235,13 @@ void Smoother::sweep(Vec b, Vec current, Vec other, bool from_zero, bool transpo
     const double momentum = k == 0 ? 0 : ratio * last_ratio, step = k == 0 ? 1 / centre : 2 * ratio / radius;
     const bool is_zero = from_zero && k == 0, has_older = k > (from_zero ? 1 : 0);
     if (!is_zero) multiply(current, transpose);
-    relax(other, is_zero ? nullptr : current, b,
-          {.a = has_older ? -momentum : 0, .b = 1 + momentum, .c = step, .d = -step});
+    algebra::Relaxation with{.a = has_older ? -momentum : 0, .b = 1 + momentum, .c = step, .d = -step};
+    if (lines_) {
+      call(is_zero ? VecCopy(b, product_) : VecAYPX(product_, -1, b));
+      lines_->solve(product_);
+      with.d = 0;
+    }
+    relax(other, is_zero ? nullptr : current, lines_ ? product_ : b, with);
   }
 }
 

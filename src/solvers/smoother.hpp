@@ -9,12 +9,16 @@
 
 namespace sinter::petsc {
 
+class LineBlocks;
+
 /// Chebyshev's iteration around Jacobi's method, for any matrix that has a diagonal. All is collective.
 class Smoother {
  public:
   /// It damps the spectrum from `lower_share` of its top to the top, in so many steps. In single precision, the matrix
-  /// must be a Shell's, and the vectors are packed. It needs a `refresh`.
-  Smoother(const Context& context, Mat matrix, Precision precision, int steps, double lower_share);
+  /// must be a Shell's, and the vectors are packed. With `lines`, which need double precision, their blocks take the
+  /// place of the diagonal. It needs a `refresh`.
+  Smoother(const Context& context, Mat matrix, Precision precision, int steps, double lower_share,
+           std::shared_ptr<LineBlocks> lines = nullptr);
 
   /// Takes up the matrix's values. It keeps its estimate of the top if it may, and if the diagonal has changed little.
   /// Returns whether it did.
@@ -50,6 +54,8 @@ class Smoother {
   [[nodiscard]] Handle<Vec> noise() const;
   /// `start` is a vector of doubles.
   double estimate_top(Vec start);
+  /// `start` is noise, times the scale.
+  double estimate_top_with_lines(Vec start);
   /// Each step moves the iterate from one of the two vectors to the other.
   void sweep(Vec b, Vec current, Vec other, bool from_zero, bool transpose);
 
@@ -64,6 +70,7 @@ class Smoother {
   /// One over the root of the diagonal's magnitude.
   Handle<Vec> scale_;
   Handle<Vec> spare_, product_;
+  std::shared_ptr<LineBlocks> lines_;
 };
 
 }  // namespace sinter::petsc

@@ -134,9 +134,15 @@ void Transfer::set_precisions(Precisions vectors) {
 
 Vector& Transfer::fine_side(Vector& local) { return to_->adopted ? local : rotation_ ? cartesian_ : y_; }
 
+void Transfer::expect(Precisions vectors) const {
+  const Precision fine = fine_precision(vectors);
+  for (const Composite* part : {&forward_.inner, &forward_.outer}) part->expect(Action::apply, {vectors.in, fine});
+  for (const Composite* part : {&backward_.inner, &backward_.outer}) part->expect(Action::apply, {fine, vectors.in});
+}
+
 Handle<Mat> Transfer::create_matrix(const std::shared_ptr<Transfer>& transfer, Precisions vectors) {
   transfer->set_precisions(vectors);
-  const Precision fine = transfer->fine_side(transfer->cartesian_).precision();
+  const Precision fine = transfer->fine_precision(vectors);
   transfer->prepare(transfer->forward_, {vectors.in, fine});
   transfer->prepare(transfer->backward_, {fine, vectors.in});
   const VectorLayout &rows = transfer->to_->layout(), &columns = transfer->from_->layout();

@@ -17,6 +17,8 @@ class Transfer {
  public:
   Transfer(const std::shared_ptr<Discretization>& from, const std::shared_ptr<Discretization>& to);
 
+  /// Says that `create_matrix` will follow soon.
+  void expect(Precisions vectors) const;
   /// A MatShell with MatMult, MatMultAdd and MatMultTranspose. Its kernels are ready. The transfer then works on
   /// vectors of those precisions, so an earlier matrix of it may not be used any more.
   static Handle<Mat> create_matrix(const std::shared_ptr<Transfer>& transfer, Precisions vectors);
@@ -41,6 +43,9 @@ class Transfer {
   void set_precisions(Precisions vectors);
   /// What the kernels see of `y_`.
   Vector& fine_side(Vector& local);
+  [[nodiscard]] Precision fine_precision(Precisions vectors) const {
+    return to_->adopted || rotation_ ? Precision::full : vectors.out;
+  }
 
   std::shared_ptr<Discretization> from_, to_;
   Operators forward_, backward_;

@@ -142,6 +142,7 @@ const Domain& Domains::of(const Region& region, bool whole_gradient) {
     }
   });
   MPI_Allreduce(MPI_IN_PLACE, needed.data(), static_cast<int>(needed.size()), MPI_INT, MPI_MAX, mesh.comm());
+  const std::vector<spec::CellMap>& cell_maps = mesh.cell_maps();
   Domain kept;
   agree(mesh.comm(), [&] {
     for (int i = 0; i < std::ssize(domain); i++) {
@@ -152,6 +153,7 @@ const Domain& Domains::of(const Region& region, bool whole_gradient) {
       batch.outer = i / shape_count >= blocks;
       batch.shape = static_cast<Shape>(i % shape_count);
       batch.cell_shape = mesh.blocks[batch.block].shape;
+      if (kind == Kind::cells) batch.cell_map = cell_maps[batch.block];
       batch.geometry = geometry_of(mesh, batch);
     }
   });

@@ -29,6 +29,7 @@ class Batch {
   Shape shape = Shape::point, cell_shape = Shape::point;
   /// Whether its cells are outer ones. See VectorLayout.
   bool outer = false;
+  spec::CellMap cell_map = spec::CellMap::general;
   std::vector<Side> sides;
   /// Their nodes in the mesh's coordinates. A point has a second node, which at the end of a line lies behind it.
   RestrictionPointer geometry;

@@ -1,6 +1,7 @@
 #include "space/tables.hpp"
 
 #include "basis/faces.hpp"
+#include "basis/simplex_rules.hpp"
 
 namespace sinter::petsc {
 namespace {
@@ -14,6 +15,17 @@ FaceRule face_rule(const Batch& batch, int points) {
 bool Tables::has_points_of(const Tables& other) const {
   const auto given = [](const Tables& tables) { return tables.given_.value_or(Quadrature()).points; };
   return points_ > 0 && points_ == other.points_ && given(*this) == given(other);
+}
+
+const Tables& Tables::for_polynomial(Shape simplex, int degree) const {
+  if (given_ || degree >= 2 * points_ - 1) return *this;
+  const auto [place, is_new] = fewer_.try_emplace({simplex, degree});
+  if (is_new) {
+    Quadrature rule = simplex_rule(dimension(simplex), degree);
+    if (rule.weights.size() < quadrature(simplex, points_).weights.size())
+      place->second = std::make_shared<const Tables>(points_, std::move(rule));
+  }
+  return place->second ? *place->second : *this;
 }
 
 Basis Tables::make(const Batch& batch, int degree) const {

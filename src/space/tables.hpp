@@ -21,6 +21,10 @@ class Tables {
   [[nodiscard]] int points() const { return points_; }
   [[nodiscard]] bool has_points_of(const Tables& other) const;
 
+  /// Tables that give the same integral of a polynomial over a batch of simplices with fewer points, or else these.
+  /// They last as long as these do.
+  [[nodiscard]] const Tables& for_polynomial(Shape simplex, int degree) const;
+
   /// It is the same object at each call.
   [[nodiscard]] std::shared_ptr<const Basis> basis(const Batch& batch, int degree) const;
   [[nodiscard]] spec::Element geometry(const Mesh& mesh, const Batch& batch) const;
@@ -34,6 +38,7 @@ class Tables {
   std::optional<Quadrature> given_;
   std::function<Basis(Shape, int)> tabulate_;
   mutable std::map<std::tuple<Batch::Kind, Shape, Shape, int>, std::shared_ptr<const Basis>> bases_;
+  mutable std::map<std::pair<Shape, int>, std::shared_ptr<const Tables>> fewer_;
 };
 
 }  // namespace sinter::petsc

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "basis/basis.hpp"
+#include "spec/cell_map.hpp"
 #include "spec/restriction.hpp"
 
 namespace sinter::spec {
@@ -76,6 +77,8 @@ struct FormUsage {
   /// Not zero if the points lie on a face of the cells: that face's normal in the reference cell, whose length turns
   /// the weights into areas.
   std::array<int, 3> face_normal{};
+  /// Kernels rely on it, and the reference evaluator does not.
+  CellMap cell_map = CellMap::general;
 
   /// For each argument of the physics, for each source of its coefficients, and for each result.
   std::vector<Rows> state, data, test;

@@ -33,7 +33,8 @@ class Builder {
                .by_source = integral.by_source,
                .space_dim = integral.coordinates.restriction->components,
                .cell_dim = integral.coordinates.basis->dim,
-               .face_normal = integral.face_normal},
+               .face_normal = integral.face_normal,
+               .cell_map = integral.cell_map},
               integral.physics,
               integral.time,
               integral.shift},
@@ -193,6 +194,22 @@ const detail::PhysicsInstance& instance_of(const Physics& physics, int space_dim
 }
 
 Operator weak_form(const Integral& integral) { return Builder(integral).build(); }
+
+std::optional<int> polynomial_degree(const Operator& op) {
+  int sum = 0;
+  for (const auto* fields : {&op.inputs, &op.outputs}) {
+    int most = 0;
+    for (const Field& field : *fields) {
+      if (field.eval == Eval::weight) continue;
+      if (!field.basis) return std::nullopt;
+      const int degree = field.basis->degree - (field.eval == Eval::gradient ? 1 : 0);
+      if (!field.is_active() && degree > 0) return std::nullopt;
+      most = std::max(most, degree);
+    }
+    sum += most;
+  }
+  return sum;
+}
 
 Dependence dependence_of_tangent(const Physics& physics, int space_dim) {
   const detail::PhysicsInstance& model = instance_of(physics, space_dim);

@@ -24,10 +24,11 @@ struct Integral {
   Physics physics;
   /// The derivative at `state` in the direction `trial`, in place of the physics at `state`.
   bool tangent = false;
-  /// These and `face_normal` are as in a WeakForm.
+  /// These, `face_normal` and `cell_map` are as in a WeakForm.
   int by_source = -1;
   double time = 0, shift = 0;
   std::array<int, 3> face_normal{};
+  CellMap cell_map = CellMap::general;
 
   /// Its components are the dimensions of space. Cells may be mirrored. A face's normal is t0 x t1 of its tangents in
   /// 3D, and (t_y, -t_x) in 2D. The end of a line has a basis of dimension 0, whose one row of "gradient" points out.
@@ -45,6 +46,10 @@ struct Integral {
 
 /// The operator, with just the fields that the physics turns out to read and write. It may have no input or no output.
 Operator weak_form(const Integral& integral);
+
+/// For a tangent on simplices: the degree of its integrand, if that is a polynomial. It is one if all that the physics
+/// reads but for the direction is constant in each cell.
+std::optional<int> polynomial_degree(const Operator& op);
 
 /// Throws an Error unless the physics applies in so many dimensions, and has its arguments and results in order.
 const detail::PhysicsInstance& instance_of(const Physics& physics, int space_dim);

@@ -116,12 +116,12 @@ TEST(LongCache, AKernelIsReadyWithin20Milliseconds) {
   const Context first = backends().front();
   const codegen::Plan plan = codegen::plan(op, Action::apply, {first.engine().device().limits(), false});
   const runtime::Source source = kernel_source(op, codegen::write(op, plan.kernels.at(0)));
-  first.engine().kernel(source);
+  first.engine().kernels().get(source);
   double least = 1e9;
   for (int trial = 0; trial < 10; trial++) {
     const double start = milliseconds();
     const Context context(first.backend());
-    context.engine().kernel(source);
+    context.engine().kernels().get(source);
     least = std::min(least, milliseconds() - start);
     EXPECT_EQ(context.compilations(), 0);
   }

@@ -138,7 +138,7 @@ TEST(StandardHeaders, GiveTheHostsValues) {
     const std::size_t bytes = sizeof(double) * values.size();
     const runtime::Buffer buffer(device, bytes);
     device.copy(buffer.get(), values.data(), bytes, runtime::Copy::to_device);
-    context.engine().kernel(kernel()).launch({}, std::array{reinterpret_cast<std::uint64_t>(buffer.get())});
+    context.engine().kernels().get(kernel()).launch({}, std::array{reinterpret_cast<std::uint64_t>(buffer.get())});
     device.copy(values.data(), buffer.get(), bytes, runtime::Copy::to_host);
     // CUDA's least exact function, tgamma, is good to 10 units in the last place.
     for (std::size_t i = 0; i < values.size(); i++) {

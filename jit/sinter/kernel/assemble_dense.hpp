@@ -89,7 +89,7 @@ SINTER_POINT void assemble_dense(const auto& block) {
   each_component_pair<Plan>([&](int to, int from) {
     block.template each<Plan::lines>([&]<class Cell>(const Cell& cell, int line) {
       const typename Plan::Inputs::template Reader<Cell> reader(cell, line);
-      repeat<Plan::length>([&](int k) {
+      repeat<Plan::length, Plan::unrolled>([&](int k) {
         Vec<typename Cell::Number, Plan::Function::inputs> in{};
         reader.get(cell, k, in.entry);
         store_matrix<Plan>(cell, in.entry, to, from, line + k * Plan::lines, [](const auto& entry) { return entry; });

@@ -57,7 +57,7 @@ struct TensorAssembly {
     using T = typename Cell::Number;
     const typename Plan::Inputs::template Reader<Cell> reader(cell, line);
     Matrix<T, classes, chunk> sum{};
-    repeat<Q>([&](int k) {
+    repeat<Q, Plan::unrolled>([&](int k) {
       Vec<T, Plan::Function::inputs> in{};
       reader.get(cell, k, in.entry);
       const auto d = pointwise_matrix<Plan>(cell.arguments, in.entry, to, from);

@@ -26,8 +26,16 @@ struct Geometry {
       g.measure = g.twice_scaled = weight;
       g.normal[0] = select(tangent[0][0] < 0.0, -1.0, T(1.0));
     } else if constexpr (W::cell_dim == space) {
-      g.dual = cofactor(tangent);
-      g.stretch = dot(tangent[space - 1], g.dual[space - 1]);
+      if constexpr (W::cartesian) {
+        repeat<space>([&](int d) {
+          g.dual[d][d] = 1.0;
+          repeat<space - 1>([&](int i) { g.dual[d][d] *= tangent[(d + 1 + i) % space][(d + 1 + i) % space]; });
+        });
+        g.stretch = tangent[0][0] * g.dual[0][0];
+      } else {
+        g.dual = cofactor(tangent);
+        g.stretch = dot(tangent[space - 1], g.dual[space - 1]);
+      }
       g.scale = reciprocal(g.stretch);
       g.measure = weight * sinter::abs(g.stretch);
       g.twice_scaled = weight * sinter::abs(g.scale);
@@ -52,6 +60,22 @@ struct Geometry {
       g.twice_scaled *= ratio;
     }
     return g;
+  }
+
+  /// The products of the transposed `dual` and of `dual` with a vector. A compiler may not drop those with zero.
+  [[nodiscard]] SINTER_POINT Vec<T, space> to_space(const Vec<T, directions>& in_cell) const {
+    if constexpr (W::cartesian) {
+      return to_cell(in_cell);
+    } else {
+      return transpose(dual) * in_cell;
+    }
+  }
+  [[nodiscard]] SINTER_POINT Vec<T, directions> to_cell(const Vec<T, space>& in_space) const {
+    if constexpr (W::cartesian) {
+      return generate<space>([&](int d) { return dual[d][d] * in_space[d]; });
+    } else {
+      return dual * in_space;
+    }
   }
 
   SINTER_POINT static Geometry load(const T* stored) {

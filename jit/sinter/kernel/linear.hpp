@@ -139,6 +139,64 @@ struct Multilinear : Method {
   }
 };
 
+/// The coordinates of an affine tensor cell, from its first corner and the edges there. Its gradient depends on neither
+/// the line nor the point, so the compiler works out the geometry just once for a line.
+template <class F>
+struct Parallelepiped : Method {
+  static constexpr int dim = F::dim, components = F::components, stages = 1;
+
+  template <int stage>
+  SINTER_POINT static void forward(const auto& block) {
+    if constexpr (stage == 0) {
+      // One job loads all components, which share their offsets. A Cartesian cell needs just two corners.
+      block.template each_from_end<1>([](const auto& cell, int /*job*/) {
+        repeat<components>([&](int c) {
+          const auto first = F::Access::load(cell, c, 0);
+          auto centre = first;
+          repeat<dim>([&](int d) {
+            if (F::cartesian && d != c) return;
+            const auto half_edge = 0.5 * (F::Access::load(cell, c, F::cartesian ? (1 << dim) - 1 : 1 << d) - first);
+            coefficient(cell, c, 1 + d) = half_edge;
+            centre += half_edge;
+          });
+          if constexpr (F::value_at >= 0) coefficient(cell, c, 0) = centre;
+        });
+      });
+    }
+  }
+
+  template <class Cell>
+  struct Reader {
+    using T = typename Cell::Number;
+    Matrix<T, components, dim> slopes;
+    unsigned line;
+
+    SINTER_POINT Reader(const Cell& cell, unsigned index) : line(index) {
+      repeat<components * dim>([&](int i) {
+        const int c = i / dim, d = i % dim;
+        slopes[c][d] = F::cartesian && d != c ? T(0.0) : coefficient(cell, c, 1 + d);
+      });
+    }
+    SINTER_POINT void get([[maybe_unused]] const Cell& cell, [[maybe_unused]] int k, T* in) const {
+      repeat<components * dim>([&](int i) {
+        const int c = i / dim, d = i % dim;
+        if constexpr (F::gradient_at >= 0) in[F::gradient_at + d * components + c] = slopes[c][d];
+        if constexpr (F::value_at >= 0) {
+          if (d == 0) in[F::value_at + c] = coefficient(cell, c, 0);
+          if (F::cartesian && d != c) return;
+          const Scalar x = d == dim - 1 ? F::Along::at(k) : F::Across::at(d == 0 ? line % F::points : line / F::points);
+          in[F::value_at + c] += x * slopes[c][d];
+        }
+      });
+    }
+  };
+
+ private:
+  SINTER_POINT static auto& coefficient(const auto& cell, int c, int m) {
+    return cell.work[F::work + c * (1 + dim) + m];
+  }
+};
+
 /// An input on a simplex.
 template <class F>
 struct Affine : Method {

@@ -53,6 +53,34 @@ struct Moments {
   }
 };
 
+/// For each line, multiplies its entries of y by the inverse of a symmetric band U^T D U, and then by `diagonal`. A row
+/// of `factors` has `width` numbers: the inverse of D, and then the entries of U to the right of its diagonal.
+struct LineSolve {
+  long long count, width;
+  double *y, *work;
+  const int *entries, *starts;
+  const double *factors, *diagonal;
+
+  SINTER_POINT void run(long long first, long long stride) const {
+    for (long long line = first; line < count; line += stride) {
+      const long long start = starts[line], end = starts[line + 1];
+      for (long long row = start; row < end; row++) {
+        double sum = y[entries[row]];
+        for (long long k = row - start < width ? row - start : width - 1; k > 0; k--)
+          sum -= factors[(row - k) * width + k] * work[row - k];
+        work[row] = sum;
+      }
+      for (long long row = end - 1; row >= start; row--) {
+        double sum = factors[row * width] * work[row];
+        for (long long k = end - row <= width ? end - row - 1 : width - 1; k > 0; k--)
+          sum -= factors[row * width + k] * work[row + k];
+        work[row] = sum;
+        y[entries[row]] = diagonal[row] * sum;
+      }
+    }
+  }
+};
+
 /// to[targets[i]] = factor from[sources[i]], between any precisions. A list that is null stands for i itself.
 struct Conversion {
   long long count, to_floats, from_floats, adds;

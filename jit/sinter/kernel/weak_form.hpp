@@ -24,8 +24,7 @@ struct Slot {
     repeat<n>([&](int c) {
       if constexpr (value_at >= 0) to[first + c] = of_value * in[value_at + c];
       if constexpr (gradient_at >= 0) {
-        const auto gradient =
-            transpose(g.dual) * generate<W::cell_dim>([&](int d) { return in[gradient_at + d * n + c]; });
+        const auto gradient = g.to_space(generate<W::cell_dim>([&](int d) { return in[gradient_at + d * n + c]; }));
         repeat<W::space_dim>([&](int s) { to[first + (1 + s) * n + c] = of_gradient * gradient[s]; });
       }
     });
@@ -37,8 +36,9 @@ struct Slot {
     repeat<n>([&](int c) {
       if constexpr (value_at >= 0) out[value_at + c] = weighted ? of_value * flux[first + c] : flux[first + c];
       if constexpr (gradient_at >= 0) {
-        const auto row = generate<W::space_dim>([&](int s) { return of_gradient * flux[first + (1 + s) * n + c]; });
-        repeat<W::cell_dim>([&](int d) { out[gradient_at + d * n + c] = dot(g.dual[d], row); });
+        const auto row =
+            g.to_cell(generate<W::space_dim>([&](int s) { return of_gradient * flux[first + (1 + s) * n + c]; }));
+        repeat<W::cell_dim>([&](int d) { out[gradient_at + d * n + c] = row[d]; });
       }
     });
   }

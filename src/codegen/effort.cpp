@@ -1,0 +1,53 @@
+#include "codegen/effort.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace sinter::codegen {
+namespace {
+
+constexpr double unnoticed_seconds = 0.03;
+/// With no optimisation a kernel is about twenty times as slow. It then takes this long for each number that the
+/// pointwise function reads or writes, and for each line of a formula.
+constexpr double seconds_a_number = 1e-8;
+/// The gather, the basis and the scatter take as long as this many numbers.
+constexpr int of_basis = 4;
+/// How often multigrid applies a Jacobian or a transfer in a solve, and how often the residual is found.
+constexpr double products = 100, transfers = 20, residuals = 3;
+
+double runs_a_solve(const spec::WeakForm* form, const KernelPlan& kernel) {
+  if (kernel.assembly || kernel.function.form == FunctionPlan::Form::factors) return 1;
+  return form == nullptr ? transfers : form->tangent ? products : residuals;
+}
+
+/// Assembly calls the function for each row and each pair of components.
+double calls_a_point(const KernelPlan& kernel) {
+  if (!kernel.assembly) return 1;
+  const auto& [test, trial] = std::tie(kernel.assembly->test, kernel.assembly->trial);
+  const bool diagonal = kernel.assembly->sink == Assembly::Sink::diagonal;
+  const double pairs = test.components * (diagonal && !kernel.assembly->blocks ? 1 : trial.components);
+  // The sums of a whole matrix grow with the nodes, and from about this many on they outweigh those calls.
+  constexpr double few_nodes = 8;
+  const double sums = diagonal ? 1 : std::max(1.0, trial.basis->cell_nodes() / few_nodes);
+  return pairs * static_cast<double>(trial.rows.size()) * sums;
+}
+
+}  // namespace
+
+bool is_short_lived(const spec::Operator& op, const KernelPlan& kernel, const Program& program,
+                    const Workload& workload) {
+  const auto* form = std::get_if<spec::WeakForm>(&op.function);
+  if (kernel.schedule != KernelPlan::Schedule::lanes || op.points ||
+      (form == nullptr && std::get<spec::QFunction>(op.function).foreign))
+    return false;
+  // A thin part has as many faces as cells.
+  const double cells = std::max<double>(workload.cells, kernel.cells);
+  // A function has some lines even if it has no formula.
+  constexpr std::ptrdiff_t usual_lines = 25;
+  const auto lines = std::max<std::ptrdiff_t>(0, std::ranges::count(program.function, '\n') - usual_lines);
+  const auto numbers = static_cast<double>(kernel.function.inputs + kernel.function.outputs + lines + of_basis);
+  const double seconds = cells * kernel.lines * kernel.length * calls_a_point(kernel) * numbers * seconds_a_number;
+  return workload.solves * runs_a_solve(form, kernel) * seconds < unnoticed_seconds;
+}
+
+}  // namespace sinter::codegen
