@@ -6,6 +6,8 @@
 #include <span>
 #include <sstream>
 
+#include "command_line.hpp"
+#include "inspect.hpp"
 #include "operator/engine.hpp"
 #include "particle_step.hpp"
 #include "support/check.hpp"
@@ -31,10 +33,8 @@ The case pic:degree is a step of sinter-pic without its field solve.
   -libceed_resource A,B     its backends, of which the best counts; by default the one that -ceed names
   -interfaces own|c|both    which of Sinter's to time
   -plans 'A;B'              time each case with each of these values of SINTER_PLAN
+  -inspect ARCHITECTURE     time nothing, but compile for a GPU such as gfx942 or sm_90, and show what each kernel takes
 )";
-
-const std::vector<std::string> default_cases{"bp1:2", "bp1:4", "bp3:1",   "bp3:2",   "bp3:4",   "bp3:6",
-                                             "bp5:4", "bp5:7", "solid:2", "solid:3", "stokes:2"};
 
 std::vector<std::string> split(const std::string& text, char separator) {
   std::vector<std::string> parts;
@@ -101,12 +101,7 @@ class Benchmark {
 
   /// Whether the results agree.
   bool run(const std::string& name) {
-    const std::string& size = options_["-unknowns"];
-    char* end = nullptr;
-    const double unknowns = size.empty() ? (context_.on_device() ? 1e7 : 2e6) : std::strtod(size.c_str(), &end);
-    check((end == nullptr || *end == '\0') && unknowns >= 1 && unknowns <= 2e9, "-unknowns is from 1 to 2e9, not '{}'",
-          size);
-    const Workload workload(name, unknowns);
+    const Workload workload(name, unknowns_of(options_["-unknowns"], context_));
     Contenders contenders;
     if (options_["-interfaces"] != "c") contenders[0] = through_own_interface(context_, workload);
     if (own_c_) contenders[1] = through_c_interface(own_c_, workload);
@@ -151,27 +146,24 @@ class Benchmark {
 int run(std::span<char*> words) {
   std::map<std::string, std::string> options{{"-ceed", "/cpu/self"},    {"-unknowns", ""},       {"-libceed", ""},
                                              {"-libceed_resource", ""}, {"-interfaces", "both"}, {"-plans", ""},
-                                             {"-particles", ""}};
+                                             {"-particles", ""},        {"-inspect", ""}};
   std::vector<std::string> cases, steps;
-  for (std::size_t i = 1; i < words.size(); i++) {
-    const std::string word = words[i];
-    if (word == "-help") {
-      fmt::print("{}", usage);
-      return 0;
-    }
-    if (word.starts_with('-')) {
-      check(options.contains(word) && i + 1 < words.size(), "{} is not an option with its value. -help lists them.",
-            word);
-      options[word] = words[++i];
-    } else {
-      (word.starts_with("pic:") ? steps : cases).push_back(word);
-    }
+  const std::optional<std::vector<std::string>> names = read_options(words, options);
+  if (!names) {
+    fmt::print("{}", usage);
+    return 0;
+  }
+  for (const std::string& name : *names) (name.starts_with("pic:") ? steps : cases).push_back(name);
+  if (names->empty()) cases = default_cases();
+  if (!options["-inspect"].empty()) {
+    print_inspections(options["-inspect"], cases, split(options["-plans"], ';'));
+    return 0;
   }
   if (!steps.empty()) time_particle_steps(options["-ceed"], steps, options["-particles"]);
-  if (!steps.empty() && cases.empty()) return 0;
+  if (cases.empty()) return 0;
   Benchmark benchmark(options);
   bool agree = true;
-  for (const std::string& name : cases.empty() ? default_cases : cases) agree = benchmark.run(name) && agree;
+  for (const std::string& name : cases) agree = benchmark.run(name) && agree;
   return agree ? 0 : 1;
 }
 

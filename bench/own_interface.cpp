@@ -4,7 +4,6 @@
 #include <sinter/physics/materials.hpp>
 
 #include "operator/algebra.hpp"
-#include "operator/operator.hpp"
 #include "stokes.hpp"
 #include "workload.hpp"
 
@@ -75,33 +74,14 @@ struct Deformation {
 class Own final : public Contender {
  public:
   Own(const Context& context, const Workload& workload)
-      : action_(workload.action), in_(context, workload.input), out_(context, workload.result_size()) {
-    const bool solid = workload.equation == Workload::Equation::solid;
-    const Deformation deformation;
-    spec::Integral integral{.name = "benchmark",
-                            .physics = solid ? Physics(physics::Hyperelastic<physics::NeoHookean>{deformation.model})
-                                             : diffusion_of(workload),
-                            .tangent = true,
-                            .coordinates = workload.map,
-                            .trial = {workload.field},
-                            .state = {workload.field.in(1)},
-                            .test = {workload.field}};
-    if (workload.equation == Workload::Equation::stokes) {
-      integral.physics = Stokes();
-      integral.trial = integral.test = {workload.field, workload.pressure};
-    }
-    passive_ = {
-        std::make_shared<Vector>(context, solid ? deformation.undeformed(workload.coordinates) : workload.coordinates),
-        solid ? std::make_shared<Vector>(context, deformation.displacement(workload)) : nullptr,
-        std::make_shared<Vector>(context, workload.positions)};
-    if (is_tensor(workload.shape))
-      integral.cell_map = spec::simplest_map(3, *workload.map.restriction,
-                                             {passive_[0]->read(Memory::host), workload.coordinates.size()});
-    if (workload.particles) integral.points = {workload.particles, 2};
-    spec_ = spec::weak_form(integral);
-  }
+      : action_(workload.action),
+        in_(context, workload.input),
+        out_(context, workload.result_size()),
+        op_{{Posed(workload).on(context)}} {}
 
-  void rebuild() override { op_.parts = {std::make_shared<Operator>(in_.context(), spec_, passive_)}; }
+  void rebuild() override {
+    op_.parts = {std::make_shared<Operator>(in_.context(), op_.parts[0]->spec(), op_.parts[0]->passive())};
+  }
   void run() override { op_.overwrite(action_, &in_, &out_); }
   double checksum() override { return algebra::norm(out_, algebra::Norm::two); }
   double flops() override { return op_.flops(action_); }
@@ -109,12 +89,40 @@ class Own final : public Contender {
  private:
   Action action_;
   Vector in_, out_;
-  spec::Operator spec_;
-  std::vector<std::shared_ptr<Vector>> passive_;
   Composite op_;
 };
 
 }  // namespace
+
+Posed::Posed(const Workload& workload) : passive{workload.coordinates, {}, workload.positions} {
+  spec::Integral integral{.name = "benchmark",
+                          .physics = diffusion_of(workload),
+                          .tangent = true,
+                          .coordinates = workload.map,
+                          .trial = {workload.field},
+                          .state = {workload.field.in(1)},
+                          .test = {workload.field}};
+  if (workload.equation == Workload::Equation::solid) {
+    const Deformation deformation;
+    integral.physics = physics::Hyperelastic<physics::NeoHookean>{deformation.model};
+    passive[0] = deformation.undeformed(workload.coordinates);
+    passive[1] = deformation.displacement(workload);
+  }
+  if (workload.equation == Workload::Equation::stokes) {
+    integral.physics = Stokes();
+    integral.trial = integral.test = {workload.field, workload.pressure};
+  }
+  if (is_tensor(workload.shape)) integral.cell_map = spec::simplest_map(3, *workload.map.restriction, passive[0]);
+  if (workload.particles) integral.points = {workload.particles, 2};
+  spec = spec::weak_form(integral);
+}
+
+std::shared_ptr<Operator> Posed::on(const Context& context) const {
+  std::vector<std::shared_ptr<Vector>> vectors;
+  vectors.reserve(passive.size());
+  for (const std::vector<double>& values : passive) vectors.push_back(std::make_shared<Vector>(context, values));
+  return std::make_shared<Operator>(context, spec, vectors);
+}
 
 std::unique_ptr<Contender> through_own_interface(const Context& context, const Workload& workload) {
   return std::make_unique<Own>(context, workload);

@@ -43,8 +43,9 @@ std::vector<PetscInt> cells_of(const Particles& particles) {
   return by_id;
 }
 
-void time_step(const Context& context, const std::string& name, double wanted) {
-  const int degree = parse(name.substr(name.find(':') + 1), 1, 16, "The degree of pic");
+}  // namespace
+
+ParticleStep time_particle_step(const Context& context, int degree, double wanted) {
   const int side = static_cast<int>(std::ceil(std::cbrt(wanted / per_cell)));
   const Space space(context, periodic_box(side), {.degree = degree});
   const Handle<::Vec> potential = space.create_vector(), load = space.create_vector();
@@ -75,18 +76,18 @@ void time_step(const Context& context, const std::string& name, double wanted) {
   const auto count = static_cast<double>(particles.count());
   // The two vectors are PETSc's.
   const auto bytes = static_cast<double>(context.engine().device().peak_bytes() + 2 * sizeof(double) * space.dofs());
-  fmt::print("{:8}{:12}{:13.4f} |{:10.3f}{:13.3e} |{:18.1f} |{:11.2f}\n", name, particles.count(), moved / count,
-             1e3 * time, count / time, bytes / count, seeding);
-  std::fflush(stdout);
+  return {particles.count(), moved / count, bytes / count, time, seeding};
 }
 
-}  // namespace
+void start_petsc() {
+  call(PetscOptionsSetValue(nullptr, "-use_gpu_aware_mpi", "0"));
+  call(PetscInitializeNoArguments());
+}
 
 void time_particle_steps(const std::string& resource, const std::vector<std::string>& names,
                          const std::string& particles) {
   const double given = particles.empty() ? 0 : parse(particles, 1.0, 2e9, "-particles");
-  call(PetscOptionsSetValue(nullptr, "-use_gpu_aware_mpi", "0"));
-  call(PetscInitializeNoArguments());
+  start_petsc();
   for (const std::string& name : names) {
     // Each case has a peak of its own.
     const Context context(resource + ":no_fallback");
@@ -95,7 +96,13 @@ void time_particle_steps(const std::string& resource, const std::vector<std::str
                  context.engine().device().name(), "case", "particles", "change cell", "step ms", "particles/s",
                  "peak B a particle", "seeding s");
     }
-    time_step(context, name, given > 0 ? given : (context.on_device() ? 1e8 : 2e6));
+    const int degree = parse(name.substr(name.find(':') + 1), 1, 16, "The degree of pic");
+    const ParticleStep step =
+        time_particle_step(context, degree, given > 0 ? given : (context.on_device() ? 1e8 : 2e6));
+    fmt::print("{:8}{:12}{:13.4f} |{:10.3f}{:13.3e} |{:18.1f} |{:11.2f}\n", name, step.particles, step.moved,
+               1e3 * step.seconds, static_cast<double>(step.particles) / step.seconds, step.bytes,
+               step.seeding_seconds);
+    std::fflush(stdout);
   }
   call(PetscFinalize());
 }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "box.hpp"
-#include "spec/action.hpp"
+#include "operator/operator.hpp"
 
 namespace sinter::bench {
 
@@ -34,6 +34,15 @@ struct Workload {
   [[nodiscard]] std::int64_t unknowns() const { return field.restriction->size; }
   [[nodiscard]] std::int64_t points() const;
   [[nodiscard]] std::int64_t result_size() const;
+};
+
+/// A workload as an operator of Sinter's own interface, with the values of its passive vectors.
+struct Posed {
+  explicit Posed(const Workload& workload);
+  [[nodiscard]] std::shared_ptr<Operator> on(const Context& context) const;
+
+  spec::Operator spec;
+  std::vector<std::vector<double>> passive;
 };
 
 /// A workload set up through one interface.

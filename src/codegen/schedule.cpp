@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "codegen/memory.hpp"
 #include "codegen/methods.hpp"
@@ -269,14 +271,27 @@ void size_team(KernelPlan& kernel, const Limits& limits, const Choices& choices)
     jobs *= kernel.assembly->trial.basis->triangle->nodes;
   }
   const int bytes = bytes_of(kernel.precision) * (kernel.work + 16), most_threads = std::min(limits.block_threads, 256);
+  // AMD's cards have 64 KiB of shared memory for as many registers as NVIDIA's have beside 228, so that is what limits
+  // the threads of a processor. Past this many, the registers do.
+  constexpr int enough_threads = 1024;
+  const bool memory_is_scarce = limits.processor_shared_bytes <= cdna_limits.processor_shared_bytes;
+  const auto blocks_held = [&](int cells) {
+    return std::max(1, std::min(limits.processor_shared_bytes / (cells * bytes),
+                                enough_threads / round_up(cells * jobs, limits.warp)));
+  };
   const auto score = [&](int cells) {
     const int threads = round_up(cells * jobs, limits.warp);
     // Sixteen cells side by side fill a line of the cache.
     if (kernel.interleaved && !recomputes_geometry(kernel)) return 1.0 * std::gcd(cells, 16) - cells / 256.0;
+    // A lane with no job takes the processor's time all the same, and a larger block hides fewer barriers.
+    if (memory_is_scarce)
+      return std::log(1.0 * blocks_held(cells) * cells * jobs * cells * jobs / threads) - threads / 1024.0;
     return 1.0 * cells * jobs / threads - std::abs(threads - 96) / 384.0;
   };
   kernel.cells = 1;
-  for (int cells = 2; cells * jobs <= most_threads && cells * bytes <= limits.processor_shared_bytes / 4; cells++) {
+  for (int cells = 2;
+       cells * jobs <= most_threads && cells * bytes <= limits.processor_shared_bytes / (memory_is_scarce ? 2 : 4);
+       cells++) {
     if (score(cells) > score(kernel.cells)) kernel.cells = cells;
   }
   kernel.cells =
@@ -285,7 +300,11 @@ void size_team(KernelPlan& kernel, const Limits& limits, const Choices& choices)
   if (kernel.body == Body::assemble_at_points) kernel.threads = std::max(kernel.threads, 64);
   if (kernel.threads > 2 * most_threads) kernel.threads = most_threads;
   kernel.blocks_a_processor = choices.blocks_a_processor.value_or(blocks_for_loading_ahead(kernel));
-  pad_work(kernel, limits.block_shared_bytes / bytes_of(kernel.precision) / kernel.cells);
+  // Padding must then not cost a block. Shared memory is dealt out in pieces of this size.
+  constexpr int piece = 512;
+  const int room = memory_is_scarce ? limits.processor_shared_bytes / blocks_held(kernel.cells) / piece * piece
+                                    : limits.block_shared_bytes;
+  pad_work(kernel, std::max(kernel.work, room / bytes_of(kernel.precision) / kernel.cells));
 }
 
 }  // namespace
@@ -309,7 +328,15 @@ std::string schedule(KernelPlan& kernel, int points, const Limits& limits, const
       return "";
     }
   }
+  const KernelPlan unarranged = kernel;
   arrange(kernel, limits.warp == 0 ? Schedule::lanes : Schedule::team, points, memory, choices);
+  if (kernel.work > memory && !choices.collocate) {
+    // The direct method's arrays are shorter if there are fewer nodes than points.
+    Choices direct = choices;
+    direct.collocate = false;
+    const Schedule chosen = std::exchange(kernel, unarranged).schedule;
+    arrange(kernel, chosen, points, memory, direct);
+  }
   for (const FieldPlan* field : all_fields(kernel)) {
     if (kernel.in_layers) break;
     if (field->basis && !field->factors &&

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "formula/expansion.hpp"
+#include "formula/listing.hpp"
 #include "support/check.hpp"
 
 namespace sinter::formula {
@@ -10,7 +11,13 @@ namespace {
 
 constexpr int max_whole_exponent = 16;
 
-/// Writes a node's statement when its value is first asked for.
+/// A function of the library takes the compiler as long as this many other steps.
+constexpr int weight_of_call = 6;
+/// Longer formulas become tables. A kernel may have a copy of a coefficient for each point of a line, but has just one
+/// of a potential.
+constexpr int heaviest_coefficient = 300, heaviest_potential = 1200;
+
+/// Lists a node's step when its value is first asked for.
 class Emitter {
  public:
   /// Each use of a number gets a slot of its own, so that the text is the same whether or not two numbers are equal.
@@ -22,7 +29,7 @@ class Emitter {
         numbers_(numbers),
         max_numbers_(max_numbers),
         share_slots_(share_slots),
-        names_(tree.nodes.size()) {
+        known_(tree.nodes.size()) {
     // A comparison is left to its users, since `if` needs its mask and not its value.
     for (int i = 0; i < std::ssize(tree_.nodes); i++) {
       const Operation::Kind kind = operation(tree_.nodes[i].op).kind;
@@ -31,11 +38,10 @@ class Emitter {
   }
 
   /// Adds a statement of `start` and a node's value.
-  void use(std::string_view start, int index) {
-    const std::string result = typed(index);
-    statements_ += fmt::format("{} {};\n", start, result);
+  void use(const std::string& start, int index) { listing_.results.push_back({start + " {}", {typed(index)}}); }
+  [[nodiscard]] std::string text(int heaviest) const {
+    return weight_ > heaviest ? as_table(listing_) : as_statements(listing_);
   }
-  [[nodiscard]] const std::string& statements() const { return statements_; }
 
  private:
   [[nodiscard]] std::optional<double> number_of(const Node& node) const {
@@ -44,58 +50,57 @@ class Emitter {
     return constants_[node.variable - tree_.variables];
   }
 
-  /// An expression of type T, or double for a number.
-  std::string value(int index) {
+  Operand value(int index) {
+    using enum Operand::Kind;
     const Node& node = tree_.nodes[index];
+    std::optional<Operand>& known = known_[index];
     if (const std::optional<double> number = number_of(node)) {
       check(std::isfinite(*number), "The formula '{}' is not finite.", tree_.text);
-      if (share_slots_ && !names_[index].empty()) return names_[index];
-      if (std::ssize(numbers_) >= max_numbers_) return fmt::format("({:.17e})", *number);
+      if (share_slots_ && known) return *known;
+      if (std::ssize(numbers_) >= max_numbers_) return {literal, 0, *number};
       numbers_.push_back(*number);
-      return names_[index] = fmt::format("n[{}]", numbers_.size() - 1);
+      return known.emplace(Operand{slot, static_cast<int>(numbers_.size()) - 1});
     }
-    if (node.op == Op::variable) return fmt::format("v[{}]", node.variable);
-    if (names_[index].empty()) {
-      const std::string computed = expression(index);
-      names_[index] = fmt::format("a{}", count_++);
-      statements_ += fmt::format("const T {} = {};\n", names_[index], computed);
-    }
-    return names_[index];
+    if (node.op == Op::variable) return {variable, node.variable};
+    if (known) return *known;
+    listing_.steps.push_back(expression(node));
+    weight_++;
+    return known.emplace(Operand{step, static_cast<int>(listing_.steps.size()) - 1});
   }
 
-  std::string typed(int index) {
-    return number_of(tree_.nodes[index]) ? fmt::format("T({})", value(index)) : value(index);
+  Operand typed(int index) {
+    Operand operand = value(index);
+    operand.typed = true;
+    return operand;
   }
 
-  std::string pair(const Node& node, std::string_view between) {
-    const std::string left = value(node.arguments[0]);
-    return fmt::format("{}{} {}", left, between, value(node.arguments[1]));
+  Step infix(const Node& node) {
+    return {fmt::format("{{}} {} {{}}", operation(node.op).name), {value(node.arguments[0]), value(node.arguments[1])}};
   }
 
-  std::string infix(const Node& node) { return pair(node, fmt::format(" {}", operation(node.op).name)); }
-
-  std::string condition(int index) {
-    const Node& node = tree_.nodes[index];
-    return operation(node.op).kind == Operation::Kind::comparison ? infix(node) : value(index) + " != 0.0";
-  }
-
-  std::string expression(int index) {
-    const Node& node = tree_.nodes[index];
+  Step expression(const Node& node) {
     const Operation& what = operation(node.op);
     const auto [a, b, c] = node.arguments;
-    if (node.op == Op::negate) return "-" + value(a);
+    if (node.op == Op::negate) return {"-{}", {value(a)}};
     if (what.kind == Operation::Kind::arithmetic) return infix(node);
-    if (what.kind == Operation::Kind::comparison) return fmt::format("sinter::select({}, T(1.0), T(0.0))", infix(node));
+    if (what.kind == Operation::Kind::comparison) {
+      const Step test = infix(node);
+      return {"sinter::select(" + test.pattern + ", T(1.0), T(0.0))", test.operands};
+    }
     if (node.op == Op::select) {
-      const std::array parts = {condition(a), typed(b), typed(c)};
-      return fmt::format("sinter::select({}, {}, {})", parts[0], parts[1], parts[2]);
+      const bool compares = operation(tree_.nodes[a].op).kind == Operation::Kind::comparison;
+      Step test = compares ? infix(tree_.nodes[a]) : Step{"{} != 0.0", {value(a)}};
+      test.operands.insert(test.operands.end(), {typed(b), typed(c)});
+      return {"sinter::select(" + test.pattern + ", {}, {})", test.operands};
     }
     if (const Node& exponent = tree_.nodes[b]; node.op == Op::pow && exponent.op == Op::number &&
                                                exponent.number == std::round(exponent.number) &&
                                                std::abs(exponent.number) <= max_whole_exponent) {
-      return fmt::format("sinter::power<{}>({})", static_cast<int>(exponent.number), value(a));
+      return {fmt::format("sinter::power<{}>({{}})", static_cast<int>(exponent.number)), {value(a)}};
     }
-    return fmt::format("sinter::{}({})", what.name, what.arity == 1 ? value(a) : pair(node, ","));
+    weight_ += weight_of_call;
+    if (what.arity == 1) return {fmt::format("sinter::{}({{}})", what.name), {value(a)}};
+    return {fmt::format("sinter::{}({{}}, {{}})", what.name), {value(a), value(b)}};
   }
 
   const Tree& tree_;
@@ -103,9 +108,9 @@ class Emitter {
   std::vector<double>& numbers_;
   int max_numbers_;
   bool share_slots_;
-  std::vector<std::string> names_;
-  std::string statements_;
-  int count_ = 0;
+  std::vector<std::optional<Operand>> known_;
+  Listing listing_;
+  int weight_ = 0;
 };
 
 }  // namespace
@@ -113,13 +118,13 @@ class Emitter {
 std::string emit(const Formula& formula, std::vector<double>& numbers, int max_numbers) {
   Emitter emitter(formula.tree(), {}, numbers, max_numbers, false);
   emitter.use("return", static_cast<int>(formula.tree().nodes.size()) - 1);
-  return emitter.statements();
+  return emitter.text(heaviest_coefficient);
 }
 
 std::string emit(const Expansion& expansion, std::vector<double>& numbers, int max_numbers) {
   Emitter emitter(expansion.tree, expansion.constants, numbers, max_numbers, true);
   for (std::size_t i = 0; i < expansion.roots.size(); i++) emitter.use(fmt::format("w[{}] =", i), expansion.roots[i]);
-  return emitter.statements();
+  return emitter.text(heaviest_potential);
 }
 
 }  // namespace sinter::formula

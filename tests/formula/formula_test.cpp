@@ -237,6 +237,15 @@ TEST(Emit, CodeGivesTheValueAndItsDerivative) {
   });
 }
 
+TEST(Emit, ALongFormulaIsATableWithFewRegisters) {
+  std::string text = "0";
+  for (int k = 1; k <= 300; k++) text += "+sin(" + std::to_string(k) + "*x)";
+  std::vector<double> numbers;
+  const std::string code = sinter::formula::emit(Formula(text), numbers);
+  EXPECT_EQ(code.find("sinter::sin"), code.rfind("sinter::sin"));
+  EXPECT_NE(code.find("T r[4];"), std::string::npos);
+}
+
 TEST(Emit, SharesSubexpressionsAndLeavesNumbersOut) {
   std::vector<double> numbers;
   const std::string code = sinter::formula::emit(Formula("sin(2*3*x)^2 + 6*sin(6*x)"), numbers);

@@ -26,7 +26,8 @@ Release nvrtc_release() {
 
 struct Nvrtc {
   using Program = nvrtcProgram;
-  static constexpr const char *name = "NVRTC", *target = "cuda", *report_option = "--ptxas-options=-v";
+  static constexpr const char *name = "NVRTC", *target = "cuda";
+  static constexpr std::array report_options{"--ptxas-options=-v"};
   static constexpr auto create = nvrtcCreateProgram;
   static constexpr auto compile = nvrtcCompileProgram;
   static constexpr auto log_size = nvrtcGetProgramLogSize;

@@ -38,12 +38,12 @@ struct Hiprtc {
   static constexpr const char* target = "hip";
 
 #ifdef __HIP_PLATFORM_NVIDIA__
-  static constexpr const char* report_option = "--ptxas-options=-v";
+  static constexpr std::array report_options{"--ptxas-options=-v"};
   static std::string build() { return build_of_library(nvrtcCompileProgram); }
   explicit Hiprtc(const std::string& architecture)
       : options{"-arch=" + architecture, "-std=c++20", "-default-device", "-w"} {}
 #else
-  static constexpr const char* report_option = "-Rpass-analysis=kernel-resource-usage";
+  static constexpr std::array report_options{"-Rpass-analysis=kernel-resource-usage", "-Rpass=atomic-expand"};
   static std::string build() { return build_of_library(compile) + " " + build_of_library(amd_comgr_get_isa_count); }
   explicit Hiprtc(const std::string& architecture) {
     // hipRTC crashes on an architecture that it does not know.
