@@ -47,7 +47,9 @@ void choose_tensor_method(FieldPlan& field, bool output, const KernelPlan& kerne
   }
   field.method = Method::direct;
   const int registers = field.components * static_cast<int>(field.rows.size()) * basis.points;
-  const bool wanted = !field.interpolates || ((registers > 45 || basis.points > 7) && 2 * basis.nodes > basis.points);
+  // A CPU has so few registers that it gains from shorter lines on.
+  const bool is_long = basis.points > 7 || (kernel.schedule == Schedule::lanes && basis.nodes > 5);
+  const bool wanted = !field.interpolates || ((registers > 45 || is_long) && 2 * basis.nodes > basis.points);
   if (gradient && basis.dim > 1 && choices.collocate.value_or(wanted)) {
     field.derivative = derivative_at_points(basis);
     if (!field.derivative.empty()) field.method = Method::collocated;

@@ -18,7 +18,7 @@ declare -A answers=(
 list_poisson() {
   local name
   for name in "${!answers[@]}"; do printf 'shared_mesh/%s/%s\n' "$name" 1 "$name" 2 "$name" 3; done | sort
-  printf '%s\n' shared_refined shared_refused bad_input/1 bad_input/2 second_run preconditioners/1 preconditioners/2 output
+  printf '%s\n' shared_refined shared_refused bad_input/1 bad_input/2 second_run first_run long/long_formula preconditioners/1 preconditioners/2 output
 }
 
 need_meshes() {
@@ -118,4 +118,28 @@ test_output() {
       "$python" "$here/probe_output.py" "$name" "$dim"
     done
   done
+}
+
+# The compiler's time is apart from the solve's, and a terminal shows its progress.
+test_first_run() {
+  command -v script >/dev/null || skip "there is no program to stand for a terminal"
+  export SINTER_CACHE_DIR=$PWD/cache
+  local words=("$bin/sinter-poisson" -ceed "$backend" -dm_plex_dim 1 -degree 1 -source 1 -bc_dirichlet boundary -report r.json)
+  script -qec "$(printf '%q ' "${words[@]}")" /dev/null >terminal </dev/null
+  grep -q 'compiling kernels' terminal
+  awk -F '[:,]' '/"(setup|solve|compile|total)"/ { gsub(/[" ]/, "", $1); t[$1] = $2 }
+    END { exit !(t["compile"] > 0 && t["setup"] + t["solve"] + t["compile"] <= t["total"]) }' r.json
+  rm -r cache
+  "${words[@]}" >out 2>err
+  [ ! -s err ] || [ "$backend" != /cpu/self ]
+  "${words[@]}" -expect_seconds_compile 0,0
+}
+
+# The sum of sin(k x) for k from 1 to n is sin(n x / 2) sin((n + 1) x / 2) / sin(x / 2). Its 4,000 bytes are a table.
+test_long_formula() {
+  local n=370 sum
+  sum=$(printf '+sin(%d*x)' $(seq $n))
+  app poisson 1 -dm_plex_dim 1 -dm_plex_box_faces 200 -dm_plex_box_lower 1 -dm_plex_box_upper 2 -degree 8 -conductivity 1e-30 \
+    -reaction 1 -source "0$sum" -exact "sin($n*x/2)*sin(($n+1)*x/2)/sin(x/2)" -expect_max_l2_error 1e-7 \
+    -expect_max_seconds_compile 15
 }

@@ -61,6 +61,15 @@ TEST_P(GpuCompilation, LongEveryKernelOfTheAppCompiles) {
   }
 }
 
+// NVRTC is held to fewer registers, and does spill a few.
+TEST_P(GpuCompilation, LongSolidsNeedNoScratchOnAmd) {
+  if (!GetParam().starts_with("gfx")) GTEST_SKIP() << "this is for AMD's cards";
+  for (int degree = 1; degree <= 8; degree++) {
+    for (const Model& model : {linear(), neo_hookean()})
+      EXPECT_EQ(compile(deformed(model.stress, hexahedron, degree).spec, apply), 0) << model.name << degree;
+  }
+}
+
 // The two then differ by a few constants in registers, so neither reads more or runs on fewer threads.
 TEST(GpuPlan, TypedMaterialHasThatOfTheBuiltInOne) {
   for (const Limits& limits : {hopper_limits, cdna_limits}) {

@@ -7,6 +7,7 @@
 
 #include "gpu_compiler.hpp"
 #include "operator/launch.hpp"
+#include "runtime/resources.hpp"
 
 namespace sinter::testing {
 
@@ -19,10 +20,10 @@ class GpuCompilation : public ::testing::TestWithParam<std::string> {
     const bool amd = GetParam().starts_with("gfx");
     compiler_ = gpu_compiler(GetParam());
     if (!compiler_) GTEST_SKIP() << "this build has no " << (amd ? "hipRTC for AMD" : "NVRTC");
-    limits_ = amd ? cdna_limits : hopper_limits;
+    limits_ = runtime::limits_of(GetParam());
   }
 
-  /// Returns how much the kernels spill to memory, in the compiler's units.
+  /// Returns how much the kernels spill to memory, in the compiler's units. Their atomic additions must be native.
   int compile(const spec::Operator& op, spec::Action action, bool deterministic = false, Precisions vectors = {}) {
     const codegen::Plan plan = codegen::plan(op, action, {limits_, deterministic, false, vectors});
     EXPECT_EQ(plan.obstacle, "");
@@ -44,6 +45,7 @@ class GpuCompilation : public ::testing::TestWithParam<std::string> {
       spilled += std::stoi((*found)[(*found)[1].matched ? 1 : 2]);
     }
     EXPECT_GT(reports, 0) << log;
+    EXPECT_EQ(log.find("compare and swap loop"), std::string::npos) << log;
     return spilled;
   }
 

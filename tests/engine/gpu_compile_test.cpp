@@ -68,12 +68,23 @@ TEST_P(GpuCompilation, EveryKindOfKernelCompiles) {
     compile(problem.spec, is_tensor(box.shape) ? coo : diagonal);
   }
   EXPECT_EQ(compile(on_box({}, varying, 4, 1, 5).spec, apply, false, {Precision::single, Precision::single}), 0);
-  for (const std::string job : {"Relaxation<float>", "Moments<double>", "Conversion"}) {
+  for (const std::string job : {"Relaxation<float>", "Moments<double>", "Conversion", "LineSolve"}) {
     compile({"#include <sinter/kernel/smoothing.hpp>\nusing Job = sinter::kernel::" + job +
              ";\n#include <sinter/kernel/gpu/job_kernel.hpp>\n"});
   }
   for (const std::string name : {"entrywise_kernel", "ordered_sum"})
     compile({"#include <sinter/kernel/gpu/" + name + ".hpp>\n"});
+}
+
+TEST_P(GpuCompilation, ConstantJacobiansAndLongFormulasCompile) {
+  for (const spec::CellMap map : {spec::CellMap::affine, spec::CellMap::cartesian}) {
+    spec::Operator op = on_box({}, poisson, 4, 1, 5).spec;
+    std::get<spec::WeakForm>(op.function).cell_map = map;
+    EXPECT_EQ(compile(op, apply), 0);
+  }
+  std::string text = "0";
+  for (int k = 1; k <= 200; k++) text += "+sin(" + std::to_string(k) + "*x)";
+  compile(on_box({}, {physics::Diffusion(), {1.0, 0.0, Formula(text)}}, 2, 1, 3, 1, false).spec, apply);
 }
 
 TEST_P(GpuCompilation, OrientedKernelsCompile) {
@@ -105,6 +116,31 @@ TEST_P(GpuCompilation, WhatChecksAQFunctionCompiles) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Kernels, GpuCompilation, architectures(), [](const auto& test) { return test.param; });
+
+TEST(GpuCompiler, ReportsScratchAndAtomicsThatAreNotNative) {
+  const auto compiler = gpu_compiler("gfx942");
+  if (!compiler) GTEST_SKIP() << "this build has no hipRTC for AMD";
+  const auto resources = [&](const std::string& body) {
+    return runtime::resources_of({"struct Arguments { double* x; int* i; };\nSINTER_KERNEL(64, 1) {" + body + "}\n"},
+                                 *compiler);
+  };
+  const runtime::Resources plain = resources("sinter::target::add(arguments.x, 1.0);");
+  EXPECT_TRUE(plain.native_atomics && plain.spilled_bytes == 0 && plain.registers > 0);
+  EXPECT_FALSE(resources("__hip_atomic_fetch_sub(arguments.x, 1.0, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);")
+                   .native_atomics);
+  EXPECT_GE(resources("volatile double a[900]; a[arguments.i[0]] = 1; *arguments.x = a[arguments.i[1]];").spilled_bytes,
+            7200);
+}
+
+TEST(GpuCompiler, WarpsAreLimitedByRegistersOrBySharedMemory) {
+  const auto warps = [](int registers, int threads, int bytes) {
+    return runtime::Resources{registers}.warps_a_scheduler(cdna_limits, {1, threads, bytes});
+  };
+  EXPECT_EQ(warps(20, 64, 0), 8);
+  EXPECT_EQ(warps(128, 256, 0), 4);
+  EXPECT_EQ(warps(129, 256, 0), 3);
+  EXPECT_EQ(warps(20, 128, 20000), 1.5);
+}
 
 TEST(GpuCompiler, RefusesAnUnknownAmdArchitecture) {
   if (!gpu_compiler("gfx90a")) GTEST_SKIP() << "this build has no hipRTC for AMD";

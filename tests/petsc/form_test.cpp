@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "physics.hpp"
+#include "space/tables.hpp"
 #include "support.hpp"
 
 namespace test {
@@ -134,6 +135,29 @@ std::vector<double> newton(Form form, Vec u, PCType preconditioner) {
   PetscInt steps = 0;
   call(SNESGetIterationNumber(snes, &steps));
   return {history.begin(), history.begin() + steps + 1};
+}
+
+// The residual keeps the space's rule, and for linear physics it is the product with the Jacobian.
+TEST(Shapes, SimplicesTakeFewerPointsOnlyWhereThoseAreExact) {
+  for (const int dim : {2, 3}) {
+    const Options pushed("-dm_plex_simplex -dm_plex_box_faces 2,2,2 -mesh_distort 0.3 -dm_plex_dim " +
+                         std::to_string(dim));
+    const sinter::Mesh cells = sinter::Mesh::from_options(PETSC_COMM_WORLD);
+    for (int degree = 1; degree <= 3; degree++) {
+      const Space space(plain(), cells, {.degree = degree});
+      const Handle<Vec> u = random_vector(space), f = space.create_vector();
+      for (const sinter::Physics& physics : {diffusion(2.0), diffusion(2.0, 3.0), diffusion(Formula("1 + x*x"))}) {
+        const Form form(space, physics);
+        form.residual(u, f);
+        EXPECT_LT(distance(times(form.jacobian(), u), f), 1e-13) << dim << ", degree " << degree;
+      }
+    }
+  }
+  const sinter::petsc::Tables tables(3);
+  sinter::petsc::Batch batch;
+  batch.shape = batch.cell_shape = sinter::Shape::tetrahedron;
+  EXPECT_EQ(tables.for_polynomial(batch.shape, 2).basis(batch, 2)->points, 4);
+  EXPECT_EQ(&tables.for_polynomial(batch.shape, 4), &tables);
 }
 
 TEST(Newton, ConvergesQuadraticallyToAKnownSolution) {

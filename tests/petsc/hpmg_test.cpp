@@ -5,6 +5,7 @@
 #include "physics.hpp"
 #include "solvers/hpmg.hpp"
 #include "solvers/levels.hpp"
+#include "solvers/line_blocks.hpp"
 #include "solvers/smoother.hpp"
 
 namespace test {
@@ -203,6 +204,15 @@ TEST(Hpmg, AlgebraicLevelsFollowNewValuesAtAnyContrast) {
   }
 }
 
+TEST(Hpmg, ASolidsAlgebraicLevelsFollowAScale) {
+  const Space space(fused(), shaped_mesh(cube_cells(11, Cut::hexahedron)), {.components = 3, .dirichlet = {"z0"}});
+  const Solver solver(Form(space, {Hooke{}, {1.0, 0.0}}));
+  const PetscInt before = solver.iterations();
+  EXPECT_LE(before, 12);
+  call(MatScale(solver.form.jacobian(), 1e6));
+  EXPECT_LE(solver.iterations(), before + 1);
+}
+
 TEST(Hpmg, IsSymmetricAndHasATranspose) {
   const sinter::Mesh cells = box("-dm_plex_dim 2 -dm_plex_box_faces 3,3 -dm_refine 3 -mesh_distort 0.2");
   const Space space(plain(), cells, {.degree = 2, .components = 2, .dirichlet = {{"boundary", {}, {1}}}});
@@ -273,18 +283,59 @@ TEST(Hpmg, ASolveThatSinglePrecisionSpoilsEndsRight) {
   EXPECT_LT(distance(u, values(space, {Formula("min(x, 0.5) - min(x, 0.5)^2/2")})), 1e-2);
 }
 
-TEST(Hpmg, StretchedCellsGetMoreSmoothing) {
-  const auto stretched = [](const Place& x) { return Place{x[0], x[1] / 25, 0}; };
-  const Space space(fused(), shaped_mesh(square_cells(4), {.map = stretched, .refinements = 2}),
+// Cells that are long in one direction are thin in two, and no line helps there.
+TEST(Hpmg, LongCellsGetMoreSmoothing) {
+  const auto stretched = [](const Place& x) { return Place{x[0], x[1] / 25, x[2] / 25}; };
+  const Space space(fused(), shaped_mesh(cube_cells(3, Cut::hexahedron), {.map = stretched, .refinements = 1}),
                     {.degree = 2, .dirichlet = {"boundary"}});
   const Solver solver(Form(space, diffusion(1.0)));
   EXPECT_LE(solver.iterations(), 20);
-  EXPECT_NE(solver.view().find("12 steps"), std::string::npos) << solver.view();
+  EXPECT_NE(solver.view().find("12 steps of smoothing\n"), std::string::npos) << solver.view();
+}
+
+// The middles of one stack of cells are the only line here.
+TEST(Hpmg, TheBlocksOfLinesAreThoseOfTheMatrix) {
+  for (const char* more : {"", "-dm_plex_box_bd none,periodic"}) {
+    const Space space(plain(),
+                      box(fmt::format("-dm_plex_dim 2 -dm_plex_box_faces 1,9 -dm_plex_box_upper 1,0.1 {}", more)),
+                      {.degree = 2, .components = 2, .dirichlet = {"2", "4"}});
+    const Form form(space, {Hooke{}, {0.0, Formula("1e4*(1 + sin(90*y))")}});
+    const sinter::petsc::Lines lines(*space.discretization());
+    const auto blocks = sinter::petsc::LineBlocks::of(*space.discretization());
+    blocks->refresh(form.jacobian());
+    // A vector on one of the pieces that the ranks and the seam leave comes back there.
+    const Handle<Vec> piece = space.create_vector(), diagonal = space.create_vector();
+    double* entries = nullptr;
+    call(VecGetArray(piece, &entries));
+    for (int i = 0; sinter::petsc::rank_in(PETSC_COMM_WORLD) == 0 && i < lines.starts.at(1); i++)
+      std::fill_n(entries + lines.nodes[i], 2, 1.0);
+    call(VecRestoreArray(piece, &entries));
+    const Handle<Vec> x = random_vector(space);
+    call(VecPointwiseMult(x, x, piece));
+    const Handle<Vec> result = times(form.jacobian(), x);
+    blocks->solve(result);
+    call(MatGetDiagonal(form.jacobian(), diagonal));
+    call(VecPointwiseDivide(result, result, diagonal));
+    call(VecPointwiseMult(result, result, piece));
+    EXPECT_LT(distance(result, x), 1e-11) << more;
+  }
+}
+
+TEST(Hpmg, ThinCellsAreSmoothedAlongLines) {
+  // The layers grow thicker away from a wall, as in a boundary layer.
+  const auto layered = [](const Place& x) { return Place{x[0], x[1], 1e-3 * std::expm1(4 * x[2])}; };
+  for (const Cut cut : {Cut::hexahedron, Cut::prisms}) {
+    const Space space(fused(), shaped_mesh(cube_cells(4, cut), {.map = layered, .refinements = 1}),
+                      {.degree = 2, .dirichlet = {"x0"}});
+    const Solver solver(Form(space, diffusion(1.0)));
+    EXPECT_LE(solver.iterations(), 9);
+    EXPECT_NE(solver.view().find("3 steps of smoothing along lines"), std::string::npos) << solver.view();
+  }
 }
 
 TEST(Hpmg, AStalledSolveEndsWithADirectSolver) {
-  const Space space(fused(), box("-dm_plex_dim 2 -dm_plex_box_faces 10,10 -dm_plex_box_upper 1,1e-3 -dm_refine 2"),
-                    {.degree = 2, .dirichlet = {"4"}});
+  const Space space(fused(), box("-dm_plex_box_faces 10,2,2 -dm_plex_box_upper 1,1e-3,1e-3 -dm_refine 1"),
+                    {.degree = 2, .dirichlet = {"6"}});
   Form form(space, diffusion(1.0, 1.0));
   const Solver solver(form);
   const Handle<Vec> u = space.create_vector(), exact = values(space, {Formula("x*sin(20*x)")});
@@ -353,6 +404,21 @@ Place kershaw(const Place& x, double epsilon) {
   const double share = std::lerp(shares[layer], shares[layer + 1], 6 * x[0] - layer);
   const auto moved = [&](double t) { return std::lerp(1 - right(1 - t), right(t), share); };
   return {x[0], moved(x[1]), moved(x[2])};
+}
+
+TEST(LongHpmg, IterationsDoNotGrowAsCellsGetThinner) {
+  for (const double thickness : {1e-1, 1e-2, 1e-4}) {
+    const auto map = [=](const Place& x) { return Place{x[0], x[1], thickness * x[2]}; };
+    // The second mesh has no ancestors.
+    for (const int refinements : {2, 0}) {
+      const sinter::Mesh cells =
+          shaped_mesh(cube_cells(20 >> refinements, Cut::hexahedron), {.map = map, .refinements = refinements});
+      const PetscInt count =
+          Solver(Form(Space(fused(), cells, {.degree = 3, .dirichlet = {"x0"}}), diffusion(1.0))).iterations();
+      call(PetscPrintf(PETSC_COMM_WORLD, "%s\n", fmt::format("thickness {}: {} iterations", thickness, count).c_str()));
+      EXPECT_LE(count, 8);
+    }
+  }
 }
 
 TEST(LongHpmg, SolvesOnKershawsMeshes) {

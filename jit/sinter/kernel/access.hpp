@@ -138,6 +138,9 @@ struct Array {
                                       [[maybe_unused]] int n) {
     if constexpr (L::indexed && Cell::consecutive) {
       if (c == 0) cell.prefetch(data(cell) + L::node(cell.arguments, cell.upcoming(3 * n % Cell::lanes), n));
+    } else if constexpr (L::block == 1 && Cell::consecutive) {
+      // The next cells' entries are one stretch, which is fetched in its own order.
+      cell.prefetch(data(cell) + (cell.item[0].cell + Cell::lanes) * L::entries + (c * L::nodes + n) * Cell::lanes);
     }
   }
 
