@@ -7,6 +7,7 @@
 #include <sinter/form.hpp>
 
 #include "space/discretization.hpp"
+#include "support/disjoint_sets.hpp"
 
 namespace sinter {
 namespace petsc {
@@ -50,15 +51,10 @@ struct Vertices {
     low.first = high.first = mesh.strata[0][0];
     low.places.assign(end - low.first, {HUGE_VAL, HUGE_VAL, HUGE_VAL});
     high.places.assign(end - low.first, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL});
-    std::vector<PetscInt> parent(end);
-    std::iota(parent.begin(), parent.end(), 0);
-    const auto root = [&](PetscInt point) {
-      while (parent[point] != point) point = parent[point] = parent[parent[point]];
-      return point;
-    };
+    DisjointSets joined(static_cast<Index>(end));
+    const auto root = [&](PetscInt point) { return joined.find(static_cast<Index>(point)); };
     for_each_corner(mesh, [&](PetscInt first, PetscInt vertex, const Triple& x) {
-      const PetscInt joined = root(first);
-      parent[root(vertex)] = joined;
+      joined.join(static_cast<Index>(first), static_cast<Index>(vertex));
       for (int d = 0; d < 3; d++) {
         low[vertex][d] = std::min(low[vertex][d], x[d]);
         high[vertex][d] = std::max(high[vertex][d], x[d]);

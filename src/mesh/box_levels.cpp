@@ -7,6 +7,7 @@
 #include "basis/basis.hpp"
 #include "mesh/build.hpp"
 #include "mesh/distribute.hpp"
+#include "mesh/partition.hpp"
 #include "mesh/read/box.hpp"
 
 namespace sinter::petsc {

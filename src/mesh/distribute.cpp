@@ -1,7 +1,5 @@
 #include "mesh/distribute.hpp"
 
-#include <petscpartitioner.h>
-
 #include <algorithm>
 #include <cstring>
 #include <numeric>
@@ -10,49 +8,6 @@
 
 namespace sinter::petsc {
 namespace {
-
-/// For each point, itself or the point whose rotated image it is.
-std::vector<Index> sources_of(const MeshArrays& whole) {
-  std::vector<Index> sources(whole.points());
-  std::iota(sources.begin(), sources.end(), 0);
-  for (std::size_t i = 0; i < whole.ghosts.size(); i++)
-    sources[whole.ghosts[i]] = static_cast<Index>(whole.owners[i].index);
-  return sources;
-}
-
-/// Each cell's neighbours through its faces, in compressed rows.
-struct DualGraph {
-  std::vector<PetscInt> starts, neighbours;
-
-  explicit DualGraph(const MeshArrays& whole) : starts(whole.cells() + 1) {
-    const std::vector<Index> sources = sources_of(whole);
-    std::vector<Index> last_cell(whole.points(), -1);
-    std::vector<std::array<Index, 2>> pairs;
-    for (const CellBlock& block : whole.blocks) {
-      const CellEntities& entities = block.entities();
-      for (Index cell = block.first; cell < block.first + block.count; cell++) {
-        const Index* points = &block.points[std::int64_t{cell - block.first} * entities.size()];
-        const auto own = static_cast<std::ptrdiff_t>(pairs.size());
-        for (int f = 0; f < entities.faces(); f++) {
-          const std::array pair{std::exchange(last_cell[sources[points[entities.face(f)]]], cell), cell};
-          // A short period makes a cell its own neighbour, or another's twice.
-          if (pair[0] >= 0 && pair[0] != cell && std::find(pairs.begin() + own, pairs.end(), pair) == pairs.end())
-            pairs.push_back(pair);
-        }
-      }
-    }
-    for (const std::array<Index, 2>& pair : pairs) {
-      for (const Index cell : pair) starts[cell + 1]++;
-    }
-    std::partial_sum(starts.begin(), starts.end(), starts.begin());
-    neighbours.resize(starts.back());
-    std::vector<PetscInt> next = starts;
-    for (const auto& [a, b] : pairs) {
-      neighbours[next[a]++] = b;
-      neighbours[next[b]++] = a;
-    }
-  }
-};
 
 /// Cuts a whole mesh into the ranks' parts.
 class Dealer {
@@ -226,31 +181,6 @@ void pass_part(Message& message, MeshArrays& part, std::vector<std::vector<std::
 }
 
 }  // namespace
-
-std::vector<int> partition(MPI_Comm comm, const MeshArrays& whole) {
-  const int ranks = size_of(comm);
-  Handle<PetscPartitioner> partitioner;
-  call(PetscPartitionerCreate(comm, partitioner.out()));
-  call(PetscPartitionerSetFromOptions(partitioner));
-  std::vector<int> rank_of_cell(ranks > 1 ? whole.cells() : 0);
-  if (ranks == 1) return rank_of_cell;
-
-  std::optional<DualGraph> graph;
-  agree(comm, [&] { graph.emplace(whole); });
-  Handle<PetscSection> sizes;
-  Handle<IS> parts;
-  call(PetscSectionCreate(comm, sizes.out()));
-  call(PetscPartitionerPartition(partitioner, ranks, whole.cells(), graph.value().starts.data(),
-                                 graph.value().neighbours.data(), nullptr, nullptr, nullptr, sizes, parts.out()));
-  const std::vector<PetscInt> cells = indices_of(parts);
-  auto cell = cells.begin();
-  for (int rank = 0; rank < ranks; rank++) {
-    PetscInt count = 0;
-    call(PetscSectionGetDof(sizes, rank, &count));
-    for (; count > 0; count--) rank_of_cell[*cell++] = rank;
-  }
-  return rank_of_cell;
-}
 
 MeshArrays distribute(MPI_Comm comm, MeshArrays whole, const std::vector<int>& rank_of_cell) {
   const int ranks = size_of(comm);

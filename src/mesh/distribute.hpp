@@ -5,9 +5,6 @@
 
 namespace sinter::petsc {
 
-/// On rank 0, a rank for each cell, from the PetscPartitioner that the options choose. Collective.
-std::vector<int> partition(MPI_Comm comm, const MeshArrays& whole);
-
 /// Each rank's part. Its cells and its points keep their order, and the lowest rank that has a point owns it.
 /// Collective.
 MeshArrays distribute(MPI_Comm comm, MeshArrays whole, const std::vector<int>& rank_of_cell);

@@ -6,6 +6,7 @@
 #include "mesh/distribute.hpp"
 #include "mesh/from_options.hpp"
 #include "mesh/jacobians.hpp"
+#include "mesh/partition.hpp"
 #include "mesh/plex/convert.hpp"
 #include "mesh/plex/transform.hpp"
 #include "mesh/refine.hpp"

@@ -17,7 +17,7 @@ class Gauge {
     std::int8_t thin = -1;
   };
 
-  Gauge(const Mesh& mesh, const CellBlock& block) : mesh_(mesh), shape_(block.shape) {
+  Gauge(const MeshArrays& mesh, const CellBlock& block) : mesh_(mesh), shape_(block.shape) {
     const CellNodes nodes(block.shape, mesh.degree);
     const ReferenceCell& cell = ReferenceCell::of(block.shape);
     for (const auto [from, to] : cell.edges) {
@@ -55,7 +55,7 @@ class Gauge {
     int from, to, direction;
   };
 
-  const Mesh& mesh_;
+  const MeshArrays& mesh_;
   Shape shape_;
   std::vector<Edge> edges_;
   std::vector<double> x_;
@@ -84,7 +84,7 @@ Stretch stretch_of(const Mesh& mesh) {
   return {bound(&Stretch::whole), bound(&Stretch::across)};
 }
 
-std::vector<std::int8_t> thin_directions(const Mesh& mesh) {
+std::vector<std::int8_t> thin_directions(const MeshArrays& mesh) {
   std::vector<std::int8_t> directions;
   for (const CellBlock& block : mesh.blocks) {
     Gauge gauge(mesh, block);

@@ -15,6 +15,6 @@ Stretch stretch_of(const Mesh& mesh);
 
 /// For each cell, the direction of its reference cell in which it is much thinner than in all others, or else -1. Only
 /// quadrilaterals, hexahedra and prisms have one.
-std::vector<std::int8_t> thin_directions(const Mesh& mesh);
+std::vector<std::int8_t> thin_directions(const MeshArrays& mesh);
 
 }  // namespace sinter::petsc

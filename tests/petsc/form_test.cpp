@@ -140,8 +140,8 @@ std::vector<double> newton(Form form, Vec u, PCType preconditioner) {
 // The residual keeps the space's rule, and for linear physics it is the product with the Jacobian.
 TEST(Shapes, SimplicesTakeFewerPointsOnlyWhereThoseAreExact) {
   for (const int dim : {2, 3}) {
-    const Options pushed("-dm_plex_simplex -dm_plex_box_faces 2,2,2 -mesh_distort 0.3 -dm_plex_dim " +
-                         std::to_string(dim));
+    const Options pushed(std::string("-dm_plex_simplex -mesh_distort 0.3 -dm_plex_box_faces ") +
+                         (dim == 2 ? "2,2 -dm_plex_dim 2" : "2,2,2"));
     const sinter::Mesh cells = sinter::Mesh::from_options(PETSC_COMM_WORLD);
     for (int degree = 1; degree <= 3; degree++) {
       const Space space(plain(), cells, {.degree = degree});

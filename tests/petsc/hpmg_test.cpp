@@ -334,8 +334,10 @@ TEST(Hpmg, ThinCellsAreSmoothedAlongLines) {
 }
 
 TEST(Hpmg, AStalledSolveEndsWithADirectSolver) {
-  const Space space(fused(), box("-dm_plex_box_faces 10,2,2 -dm_plex_box_upper 1,1e-3,1e-3 -dm_refine 1"),
-                    {.degree = 2, .dirichlet = {"6"}});
+  // Triangles have no lines.
+  const Space space(
+      fused(), box("-dm_plex_dim 2 -dm_plex_simplex -dm_plex_box_faces 10,10 -dm_plex_box_upper 1,1e-3 -dm_refine 2"),
+      {.degree = 2, .dirichlet = {"4"}});
   Form form(space, diffusion(1.0, 1.0));
   const Solver solver(form);
   const Handle<Vec> u = space.create_vector(), exact = values(space, {Formula("x*sin(20*x)")});

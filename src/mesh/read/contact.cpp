@@ -9,6 +9,7 @@
 #include "mesh/read/steps.hpp"
 #include "mesh/read/tables.hpp"
 #include "support/check.hpp"
+#include "support/disjoint_sets.hpp"
 
 namespace sinter::read {
 namespace {

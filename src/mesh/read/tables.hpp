@@ -48,24 +48,4 @@ class IndexTable {
   std::vector<Slot> slots_;
 };
 
-/// Sets of indices that can be joined. Each set is known by its lowest member.
-class DisjointSets {
- public:
-  explicit DisjointSets(Index size) : parents_(size) {
-    for (Index i = 0; i < size; i++) parents_[i] = i;
-  }
-  Index find(Index i) {
-    while (parents_[i] != i) i = parents_[i] = parents_[parents_[i]];
-    return i;
-  }
-  void join(Index a, Index b) {
-    a = find(a);
-    b = find(b);
-    parents_[std::max(a, b)] = std::min(a, b);
-  }
-
- private:
-  std::vector<Index> parents_;
-};
-
 }  // namespace sinter::read
