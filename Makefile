@@ -1,7 +1,8 @@
 # A short front for CMake. docs/installing.md explains the variables.
 BUILD ?= build
 PREFIX ?= /usr/local
-JOBS ?= $(shell nproc)
+# nproc would obey OMP_NUM_THREADS, which users of MPI often set to 1.
+JOBS ?= $(shell env -u OMP_NUM_THREADS nproc)
 GPU ?= none
 export TOOLKITS
 
