@@ -23,6 +23,8 @@ class PointData {
   /// As [cell][point][component], over the cells that the rank owns, in the order of their numbers in the space's DM.
   /// The data own the vector, and the caller may change its values.
   [[nodiscard]] ::Vec values() const;
+  /// Data of their own at the same places, with the same values.
+  [[nodiscard]] PointData copy() const;
   /// Sets the values from a formula for each component: at the points, or at the centres of the cells.
   void interpolate(const Coefficients& formulas) const;
 

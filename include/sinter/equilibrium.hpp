@@ -32,8 +32,9 @@ class Equilibrium {
 
   /// The form must have all its terms. `penalties` numbers those of them that hold u on their faces almost as a
   /// Dirichlet condition would, such as a huge Robin coefficient. Their own forces have no correct digits, so they
-  /// count as supports.
-  explicit Equilibrium(const Form& form, const std::vector<int>& penalties = {});
+  /// count as supports. `inertia` numbers the terms of a time step that are a large multiple of u less a known field.
+  /// Only that difference is a force that acts.
+  explicit Equilibrium(const Form& form, const std::vector<int>& penalties = {}, const std::vector<int>& inertia = {});
   ~Equilibrium();
   Equilibrium(const Equilibrium&) = delete;
   Equilibrium& operator=(const Equilibrium&) = delete;

@@ -63,8 +63,8 @@ class Form {
   /// What a term's physics has kept at its points.
   [[nodiscard]] PointData history(int term) const;
   /// Replaces each history by what its physics returns at `u`. Nothing else changes them, so a step that is rejected
-  /// leaves no trace.
-  void commit(::Vec u, ::Vec rate = nullptr);
+  /// leaves no trace. If `terms` are given, the others keep theirs.
+  void commit(::Vec u, ::Vec rate = nullptr, const std::vector<int>& terms = {});
   /// Undoes the last commit.
   void rollback();
 

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <sinter/data.hpp>
 #include <sinter/formula.hpp>
 #include <sinter/output.hpp>
 #include <sinter/space.hpp>
@@ -152,6 +153,8 @@ struct Checkpoint {
   std::map<std::string, std::string> texts;
   /// Global vectors of spaces on one mesh, which the caller owns. `load` overwrites them.
   std::vector<NamedField> fields;
+  /// Data on the cells or faces of that mesh, such as a history. `load` overwrites them too.
+  std::map<std::string, PointData> data;
 
   /// Writes an HDF5 file under another name and renames it, so a failure leaves an older one as it was. Collective.
   void save(const std::filesystem::path& path) const;

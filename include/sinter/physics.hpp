@@ -140,7 +140,7 @@ struct PhysicsInstance {
 struct PhysicsData {
   const std::type_info* type = nullptr;
   const char* header = nullptr;
-  bool symmetric = false, whole_gradient = false;
+  bool symmetric = false, whole_gradient = false, reduced = false;
   std::shared_ptr<const void> object;
   std::size_t bytes = 0;
   Coefficients coefficients;
@@ -177,6 +177,14 @@ class Physics {
   Physics(const P& physics, Coefficients coefficients, const Potential& potential)
       : Physics(physics, std::move(coefficients)) {
     data_.potential = detail::HostPotential(potential);
+  }
+
+  /// The same physics for a reduced rule, with as many Gauss points a direction as its first field's degree. That keeps
+  /// a stiff bulk modulus from locking, as a discontinuous pressure of one degree less would.
+  [[nodiscard]] Physics reduced() const {
+    Physics copy = *this;
+    copy.data_.reduced = true;
+    return copy;
   }
 
   /// For Sinter's own layers.

@@ -1,7 +1,11 @@
-// Functions of a field and its gradient, such as a stress, at points. These keep no argument.
+// Functions of a field and its gradient, such as a stress, at points. These keep no argument. An integrand that is
+// reduced, or reads a history or other data at quadrature points, is evaluated at its own points. A polynomial of the
+// field's degree, or of the highest that they decide, is then fitted to the results in each cell.
 #pragma once
 
 #include <map>
+#include <optional>
+#include <sinter/data.hpp>
 #include <sinter/mesh.hpp>
 #include <sinter/output.hpp>
 #include <sinter/physics.hpp>
@@ -16,6 +20,8 @@ struct Piece {
   Region region;
   /// As for Form::add.
   std::vector<int> fields;
+  /// For an integrand that takes a History: that of a term on the same region.
+  std::optional<PointData> history;
 };
 
 /// What `Output` derives from a field and writes beside it, such as the stress of a displacement. A node gets the mean
@@ -45,7 +51,8 @@ std::map<int, std::vector<double>> sample_pieces(const MixedSpace& space, const 
 std::vector<double> sample(const MixedSpace& space, const std::vector<Piece>& pieces, ::Vec u,
                            std::span<const double> point);
 
-/// The greatest finite value of each result at the first field's nodes, as each cell has it. Collective.
+/// The greatest finite value of each result at the first field's nodes, as each cell has it; or at the integrand's own
+/// points, if it has such. Collective.
 std::vector<double> peaks(const MixedSpace& space, const std::vector<Piece>& pieces, ::Vec u);
 
 /// Overwrites fields with the results at their nodes: the mean of the finite ones over the cells around each. These

@@ -21,10 +21,11 @@ Checkpoints::Run with_columns(Checkpoints::Run run, const std::vector<std::strin
 
 }  // namespace
 
-StepLog::StepLog(const App& app, const StepFiles& files, Checkpoints::Run run, std::vector<NamedField> fields)
+StepLog::StepLog(const App& app, const StepFiles& files, Checkpoints::Run run, std::vector<NamedField> fields,
+                 std::map<std::string, PointData> data)
     : app_(app),
       columns_(columns_of(app.report())),
-      state_{.fields = std::move(fields)},
+      state_{.fields = std::move(fields), .data = std::move(data)},
       checkpoints_(app, files, with_columns(std::move(run), columns_), state_),
       resumed_at_(checkpoints_.resume()),
       step_(resumed_at_.value_or(0)),

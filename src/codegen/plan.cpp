@@ -9,6 +9,7 @@
 #include "codegen/methods.hpp"
 #include "codegen/schedule.hpp"
 #include "spec/coincidence.hpp"
+#include "spec/tracing.hpp"
 #include "spec/weak_form.hpp"
 
 namespace sinter::codegen {
@@ -36,6 +37,13 @@ int lay_out(const std::vector<Field>& fields, const std::vector<int>& left_out, 
     }
   }
   return size;
+}
+
+/// One that is long, or that has a history, usually has an iteration in it.
+bool has_costly_linearization(const spec::WeakForm& form) {
+  const int kept = std::popcount(form.varying_linearization);
+  return kept > spec::long_linearization ||
+         (kept > 0 && spec::instance_of(form.physics, form.space_dim).count(detail::Role::history) > 0);
 }
 
 class Planner {
@@ -243,8 +251,11 @@ class Planner {
   void assemble() {
     const auto tests = spec::groups(op_.outputs), trials = spec::groups(op_.inputs);
     std::int64_t first = 0;
-    for (const spec::Block& block : spec::blocks(op_)) {
-      KernelPlan kernel = start();
+    const std::vector<spec::Block> blocks = spec::blocks(op_);
+    // Assembly calls the physics many times at each point, so a costly linearisation is stored first.
+    const bool stores = form_ != nullptr && !op_.points && blocks.size() == 1 && has_costly_linearization(*form_);
+    for (const spec::Block& block : blocks) {
+      KernelPlan kernel = stores ? start_with_factors() : start();
       kernel.body = op_.points ? Body::assemble_at_points : Body::assemble_dense;
       Assembly& assembly = kernel.assembly.emplace();
       assembly.test = field_plans(op_.outputs, tests[block.test], kernel.function.output_at, out_array, false)[0];

@@ -52,7 +52,7 @@ PointData Form::history(int term) const {
   return PointData(state_->term(term).history);
 }
 
-void Form::commit(::Vec u, ::Vec rate) { state_->commit(u, {rate}); }
+void Form::commit(::Vec u, ::Vec rate, const std::vector<int>& terms) { state_->commit(u, {rate}, terms); }
 
 void Form::rollback() { state_->rollback(); }
 

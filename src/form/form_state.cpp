@@ -216,10 +216,14 @@ Mat FormState::derivative(const std::shared_ptr<detail::DataSource>& source, Vec
   return known.matrix;
 }
 
-void FormState::commit(Vec u, const Rates& rates) {
+void FormState::commit(Vec u, const Rates& rates, const std::vector<int>& terms) {
+  for (const int number : terms) check(term(number).history != nullptr, "term {} keeps no history", number);
+  const auto is_chosen = [&](int number) { return terms.empty() || std::ranges::count(terms, number) > 0; };
   load(u, rates);
   Composite updates;
-  for (const Part& part : parts_) add_to(updates, part.updates);
+  for (int number = 0; number < std::ssize(parts_); number++) {
+    if (is_chosen(number)) add_to(updates, parts_[number].updates);
+  }
   one_a_node_first(space->comm(), [&] { updates.prepare(Action::apply); });
   agree(space->comm(), [&] {
     for (const Part& part : parts_) {
@@ -230,7 +234,7 @@ void FormState::commit(Vec u, const Rates& rates) {
   for (int number = 0; number < std::ssize(parts_); number++) {
     if (!parts_[number].next) continue;
     call(VecCopy(term(number).history->values(), parts_[number].previous));
-    term(number).history->assign(*parts_[number].next);
+    if (is_chosen(number)) term(number).history->assign(*parts_[number].next);
   }
   can_roll_back_ = true;
 }

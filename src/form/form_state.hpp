@@ -41,7 +41,8 @@ class FormState {
   void apply(const std::vector<bool>& chosen = {});
 
   Mat derivative(const std::shared_ptr<detail::DataSource>& source, Vec u, const Rates& rates);
-  void commit(Vec u, const Rates& rates);
+  /// With no `terms`, of all.
+  void commit(Vec u, const Rates& rates, const std::vector<int>& terms = {});
   void rollback();
 
   /// An empty matrix of the type that the Jacobian is assembled into.

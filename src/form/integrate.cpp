@@ -16,8 +16,8 @@ std::vector<double> integrate(const MixedSpace& space, const std::vector<Piece>&
   std::vector<petsc::Term> terms;
   std::vector<const petsc::Domain*> domains;
   std::int64_t size = 0;
-  for (const auto& [integrand, region, fields] : pieces) {
-    const petsc::Term& term = terms.emplace_back(on, integrand, region, fields);
+  for (const Piece& piece : pieces) {
+    const petsc::Term& term = terms.emplace_back(on, piece);
     check(term.results() == terms[0].results(), "the integrands must all have {} results", terms[0].results());
     check(!term.reads_rates(), "an integrand cannot read a Rate: give it the rate's vector as a coefficient");
     term.refresh();

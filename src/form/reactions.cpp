@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <limits>
 #include <map>
 
 #include "basis/faces.hpp"
+#include "basis/fit.hpp"
 #include "operator/engine.hpp"
 
 namespace sinter::petsc {
@@ -34,8 +36,10 @@ class FaceFlux {
     for (std::size_t i = 0; i < test.gradient.size(); i++)
       test.gradient[i] = on_.normal[i / test.value.size()] * test.value[i % test.value.size()];
     std::ranges::fill(test.value, 0);
+    const std::shared_ptr<const Tables> own = term.own_tables();
+    if (own) test = at_own_points(test, *own, cells, options.degree);
     std::vector<double> fluxes(cells.sides.size() * test.nodes * options.components);
-    Pose posed("flux through a face", *form_.space, term, form_.locals(), cells, tables_);
+    Pose posed("flux through a face", *form_.space, term, form_.locals(), cells, own ? *own : tables_);
     posed.integral.test.resize(std::ranges::find(term.fields, field_) - term.fields.begin());
     posed.integral.test.push_back(
         {apart(cells, test.nodes, options.components, 0, std::ssize(fluxes)), std::make_shared<const Basis>(test)});
@@ -45,6 +49,27 @@ class FaceFlux {
   }
 
  private:
+  /// A term that has points of its own is known only there. These test functions there give the same for the polynomial
+  /// that fits its flux.
+  [[nodiscard]] Basis at_own_points(const Basis& test, const Tables& own, const Batch& cells, int degree) const {
+    const int of_fit = std::min(degree, own.points() - 1);
+    const Fit fit(*own.basis(cells, of_fit), *tables_.basis(cells, of_fit));
+    Basis moved = expand(*own.basis(cells, degree));
+    std::ranges::fill(moved.value, 0);
+    std::ranges::fill(moved.gradient, 0);
+    for (int point = 0; point < moved.points; point++) {
+      std::vector<double> unit(moved.points);
+      unit[point] = 1 / moved.rule.weights[point];
+      const std::vector<double> on_face = fit(unit);
+      for (std::size_t i = 0; i < test.gradient.size(); i++) {
+        const std::size_t direction = i / test.value.size(), at = i / test.nodes % test.points;
+        moved.gradient[(direction * moved.points + point) * test.nodes + i % test.nodes] +=
+            test.rule.weights[at] * on_face[at] * test.gradient[i];
+      }
+    }
+    return moved;
+  }
+
   const FormState& form_;
   int field_;
   FaceRule on_;
@@ -148,14 +173,12 @@ class Junctions {
       meet[point] = last[point] > 0 && -first[point] < last[point];
   }
 
-  /// A term that reads data at its points has no flux on faces, so its forces are shared equally.
   [[nodiscard]] std::vector<std::pair<const Term*, std::vector<Side>>> cell_terms(const FormState& form,
                                                                                   int field) const {
     std::vector<std::pair<const Term*, std::vector<Side>>> regions;
     for (const Linearization::Entry& entry : form.linearization->entries()) {
       const Term& term = entry.term;
-      if (term.region.kind != Region::Kind::cells || term.own_tables() || std::ranges::count(term.fields, field) == 0)
-        continue;
+      if (term.region.kind != Region::Kind::cells || std::ranges::count(term.fields, field) == 0) continue;
       std::vector<Side>& sides = regions.emplace_back(&term, mesh_.sides(term.region)).second;
       std::erase_if(sides, [&](Side side) { return !is_near_junction(side.cell); });
     }
@@ -195,7 +218,9 @@ class Junctions {
     const std::size_t size = fluxes.size() / cells.size();
     for (std::size_t i = 0; i < cells.size(); i++) {
       for_each_junction(cells[i].cell, face, [&](PetscInt point, int entry, int of_cell, int condition) {
-        add_force(point, entry, condition, fluxes[i * size + of_cell]);
+        // On the axis of a body of revolution, a face has no area and its hoop strain no value.
+        const double flux = fluxes[i * size + of_cell];
+        add_force(point, entry, condition, std::isfinite(flux) ? flux : 0);
         parts_.back().is_flux = true;
       });
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "basis/simplex_rules.hpp"
 #include "reference/reference.hpp"
 
 namespace sinter::petsc {
@@ -35,19 +36,29 @@ Term::Term(const Unknowns& space, Physics given, Region where, std::vector<int> 
     check(&source_of(source).space->context.engine() == &space.first().context.engine(),
           "a coefficient of the physics of {} belongs to another context", header);
   }
+  if (!physics.data().reduced) return;
+  const int points = std::max(1, space.fields[fields[0]]->options.degree), dim = space.first().mesh->dim;
+  // On a simplex, the least rule that is exact for a product of two gradients.
+  reduced =
+      std::make_shared<const Tables>(points, dim > 1 ? std::optional(simplex_rule(dim, 2 * points - 2)) : std::nullopt);
+}
+
+Term::Term(const Unknowns& space, const Piece& piece) : Term(space, piece.integrand, piece.region, piece.fields) {
+  const char* header = physics.data().header;
+  check(model->results.size() == 1, "the physics of {} is no integrand: it has several results", header);
+  if (model->count(Role::history) == 0) return;
+  const int components = model->arguments.back().components;
+  history = piece.history ? piece.history->store() : nullptr;
+  check(history && history->components == components, "the integrand of {} needs a history of {} numbers", header,
+        components);
 }
 
 std::shared_ptr<const Tables> Term::own_tables() const {
+  if (reduced) return reduced;
   for (const auto& source : sources) {
     if (auto tables = source_of(source).tables()) return tables;
   }
   return history ? history->tables() : nullptr;
-}
-
-int Term::results() const {
-  check(model->results.size() == 1 && model->count(Role::history) == 0,
-        "the physics of {} is no integrand: it has several results or a history", physics.data().header);
-  return model->results[0].components;
 }
 
 void Term::refresh() const {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <memory>
-#include <sinter/physics.hpp>
+#include <sinter/sample.hpp>
 #include <vector>
 
 #include "operator/operator.hpp"
@@ -24,6 +24,8 @@ inline const codegen::Choices recompute{.store_geometry = false, .store_coeffici
 struct Term {
   /// Throws unless the physics takes those fields of the space, which by default are the first ones. Collective.
   Term(const Unknowns& space, Physics given, Region where, std::vector<int> which);
+  /// Likewise, and unless the physics is an integrand.
+  Term(const Unknowns& space, const Piece& piece);
 
   Physics physics;
   Region region;
@@ -32,18 +34,19 @@ struct Term {
   const detail::PhysicsInstance* model;
   /// What its coefficients read.
   std::vector<std::shared_ptr<detail::DataSource>> sources;
-  /// Null unless it is a term of a form, and keeps a history.
+  /// Each is null unless the physics takes a History, or is reduced.
   std::shared_ptr<PointStore> history;
+  std::shared_ptr<const Tables> reduced;
 
   [[nodiscard]] bool reads_rates() const { return model->count(detail::Role::rate) > 0; }
-  /// Null unless it reads data at points, whose rule it then needs.
+  /// Null unless it is reduced, or reads data at points, whose rule it then needs.
   [[nodiscard]] std::shared_ptr<const Tables> own_tables() const;
   /// Collective.
   [[nodiscard]] const Domain& domain(Domains& domains) const {
     return domains.of(region, physics.data().whole_gradient);
   }
-  /// The number of an integrand's results. Throws if the physics is none.
-  [[nodiscard]] int results() const;
+  /// The number of an integrand's results.
+  [[nodiscard]] int results() const { return model->results[0].components; }
   /// Takes up new values of its data and its history. Collective.
   void refresh() const;
 };

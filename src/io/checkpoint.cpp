@@ -195,7 +195,7 @@ void CheckpointWriter::write(const Checkpoint& state, bool may_append) {
   const std::int64_t mesh = fingerprint_of(state);
   std::optional<HostColumns> columns;
   petsc::agree(comm, [&] { columns.emplace(state); });
-  const petsc::FieldRows rows(state.fields);
+  const petsc::FieldRows rows(state.fields, state.data);
   std::ranges::copy(rows.arrays, std::back_inserter(columns->arrays));
   const std::uintmax_t most = most_bytes(state) + rows.most_bytes();
   petsc::Relay::run(comm, columns->arrays, [&](const petsc::Relay& all) {
@@ -255,9 +255,17 @@ void Checkpoint::load(const std::filesystem::path& path) {
     check(found == names, "it has the particles {}, not {}", fmt::join(found, ", "), fmt::join(names, ", "));
     for (const auto& [name, set] : particles) saved[name] = read_set(file, name, *set.cloud());
     for (const NamedField& field : fields) values.push_back(petsc::read_saved_field(file, field));
+    for (const auto& [name, one] : data) values.push_back(petsc::read_saved_data(file, name, *one.store()));
   });
   for (std::size_t i = 0; i < fields.size(); i++)
     fields[i].space.discretization()->set_global(values[i], fields[i].values);
+  auto next = values.begin() + std::ssize(fields);
+  for (const auto& [name, one] : data) {
+    double* entries = nullptr;
+    call(VecGetArrayWrite(one.values(), &entries));
+    std::ranges::copy(*next++, entries);
+    call(VecRestoreArrayWrite(one.values(), &entries));
+  }
   numbers = std::move(notes.numbers);
   texts = std::move(notes.texts);
   for (const auto& [name, one] : saved) {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "basis/fit.hpp"
 #include "mesh/sampler.hpp"
 
 namespace sinter::petsc {
@@ -18,23 +19,26 @@ Evaluator::Evaluator(Unknowns& space, const std::vector<Piece>& pieces, Vec u)
     : space_(space), mesh_(*space.first().mesh), cell_pieces_(mesh_.cells(), no_piece) {
   check(!pieces.empty(), "sampling needs an integrand");
   for (int number = 0; number < std::ssize(pieces); number++) {
-    const auto& [integrand, region, fields] = pieces[number];
-    const Term& term = terms_.emplace_back(space, integrand, region, fields);
+    const Term& term = terms_.emplace_back(space, pieces[number]);
+    const Region& region = term.region;
     check(term.results() == results() && region.kind == Region::Kind::cells,
           "the pieces must all be of cells, and have {} results", results());
-    check(!term.reads_rates() && !term.own_tables(), "a sample cannot read a Rate, or data at quadrature points");
+    check(!term.reads_rates(), "a sample cannot read a Rate");
     term.refresh();
     for (const Side side : mesh_.sides(region)) cell_pieces_[side.cell] = number;
   }
   space.expand(u, space.in());
 }
 
-void Evaluator::run(std::vector<Side> cells, const Tables& at, std::shared_ptr<Operator>* made,
+void Evaluator::run(std::vector<Side> cells, const Tables& wanted, bool anywhere, std::shared_ptr<Operator>* made,
                     const Visit& visit) const {
   const Batch batch = Batch::of_cells(mesh_, std::move(cells));
+  const Term& term = terms_[cell_pieces_[batch.sides[0].cell]];
+  const std::shared_ptr<const Tables> own = term.own_tables();
+  const Tables& at = own ? *own : wanted;
   const int points = at.basis(batch, mesh_.degree)->cell_points(), width = results();
   Vector values(space_.first().context, std::ssize(batch.sides) * points * width);
-  Pose posed("sample", space_, terms_[cell_pieces_[batch.sides[0].cell]], {space_.in(), {}}, batch, at);
+  Pose posed("sample", space_, term, {space_.in(), {}}, batch, at);
   posed.integral.test = {{apart(batch, points, width, 0, values.size()), nullptr}};
   if (made == nullptr) {
     std::fill_n(values.write(Memory::host), values.size(), 0.0);
@@ -44,18 +48,29 @@ void Evaluator::run(std::vector<Side> cells, const Tables& at, std::shared_ptr<O
     posed.update(*made, recompute);
     if (*made) (*made)->run(Action::apply, nullptr, &values);
   }
+  std::optional<Fit> fit;
+  if (own && !anywhere) {
+    const int degree = std::min(space_.fields[term.fields[0]]->options.degree, own->points() - 1);
+    fit.emplace(*own->basis(batch, degree), *wanted.basis(batch, degree));
+  }
   const double* next = values.read(Memory::host);
+  std::vector<double> fitted;
   for (const Side side : batch.sides) {
-    for (int point = 0; point < points; point++, next += width) visit(side.cell, point, {next, next + width});
+    std::span<const double> rows(next, static_cast<std::size_t>(points) * width);
+    next += rows.size();
+    if (fit) rows = fitted = (*fit)(rows);
+    for (int point = 0; point < std::ssize(rows) / width; point++)
+      visit(side.cell, point, rows.subspan(point * width, width));
   }
 }
 
 void Evaluator::at_point(Index cell, std::span<const double> reference, const Visit& visit) const {
   if (cell_pieces_[cell] == no_piece) return;
-  run({{cell}}, Tables([&](Shape shape, int degree) { return lagrange_at(shape, degree, reference); }), nullptr, visit);
+  run({{cell}}, Tables([&](Shape shape, int degree) { return lagrange_at(shape, degree, reference); }), false, nullptr,
+      visit);
 }
 
-void Evaluator::at_nodes(int degree, bool equispaced, const Visit& visit) const {
+void Evaluator::in_all_cells(int degree, bool equispaced, bool anywhere, const Visit& visit) const {
   const Tables at([=](Shape shape, int of) { return tabulate_at_nodes(shape, of, degree, equispaced); });
   for (const CellBlock& block : mesh_.blocks) {
     const std::int64_t points = std::ssize(lattice(block.shape, degree));
@@ -68,8 +83,8 @@ void Evaluator::at_nodes(int degree, bool equispaced, const Visit& visit) const 
       std::shared_ptr<Operator> made;
       for (auto first = cells.begin(); first != cells.end();) {
         const auto end = first + std::min(at_once, cells.end() - first);
-        run({std::exchange(first, end), end}, at, block.count * points >= points_worth_a_kernel ? &made : nullptr,
-            visit);
+        run({std::exchange(first, end), end}, at, anywhere,
+            block.count * points >= points_worth_a_kernel ? &made : nullptr, visit);
       }
     }
   }

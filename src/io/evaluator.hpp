@@ -24,11 +24,17 @@ class Evaluator {
   /// These visit only cells that a piece has. The first takes a point of the reference cell.
   void at_point(Index cell, std::span<const double> reference, const Visit& visit) const;
   /// At the nodes of a degree, or at its equispaced lattice.
-  void at_nodes(int degree, bool equispaced, const Visit& visit) const;
+  void at_nodes(int degree, bool equispaced, const Visit& visit) const {
+    in_all_cells(degree, equispaced, false, visit);
+  }
+  /// At those nodes, or else at the points of a piece that has its own.
+  void anywhere(int degree, const Visit& visit) const { in_all_cells(degree, false, true, visit); }
 
  private:
+  void in_all_cells(int degree, bool equispaced, bool anywhere, const Visit& visit) const;
   /// The cells have one piece and one shape. `made` is the last operator of such cells, or null to use the host.
-  void run(std::vector<Side> cells, const Tables& at, std::shared_ptr<Operator>* made, const Visit& visit) const;
+  void run(std::vector<Side> cells, const Tables& wanted, bool anywhere, std::shared_ptr<Operator>* made,
+           const Visit& visit) const;
 
   const Unknowns& space_;
   const Mesh& mesh_;

@@ -50,7 +50,7 @@ std::vector<double> peaks(const MixedSpace& space, const std::vector<Piece>& pie
   const petsc::Evaluator evaluator(on, pieces, u);
   std::vector<double> most(evaluator.results(), -HUGE_VAL);
   petsc::agree(on.comm(), [&] {
-    evaluator.at_nodes(on.first().options.degree, false, [&](petsc::Index, int, std::span<const double> values) {
+    evaluator.anywhere(on.first().options.degree, [&](petsc::Index, int, std::span<const double> values) {
       for (std::size_t i = 0; i < most.size(); i++)
         most[i] = std::isfinite(values[i]) ? std::max(most[i], values[i]) : most[i];
     });

@@ -11,19 +11,28 @@ namespace {
 
 /// Where no forces act but those of rounding, a correction may leave this share of them.
 constexpr double share_of_rounding = 1e-6;
+/// A body in free flight has no forces but the rounding of its inertia's two parts, so this share of those counts too.
+constexpr double share_of_inertia = 1e-5;
 
 double ratio(double part, double whole) { return part == 0 ? 0 : part / whole; }
 
 }  // namespace
 
-Balance::Balance(std::shared_ptr<FormState> form, const std::vector<int>& penalties)
+Balance::Balance(std::shared_ptr<FormState> form, const std::vector<int>& penalties, const std::vector<int>& inertia)
     : form_(std::move(form)),
       unknowns_(*form_->space),
       space_(unknowns_.first()),
       not_penalty_(form_->size(), true),
+      is_inertia_(form_->size()),
       residual_(unknowns_.layout()->create_vector()) {
   for (const auto& entry : form_->linearization->entries())
     of_cells_.push_back(entry.term.region.kind == Region::Kind::cells);
+  may_be_load_ = of_cells_;
+  for (const int term : inertia) {
+    check(term >= 0 && term < std::ssize(of_cells_), "the form has no term {}", term);
+    is_inertia_[term] = true;
+    may_be_load_[term] = false;
+  }
   for (const int term : penalties) {
     check(term >= 0 && term < std::ssize(of_cells_) && !of_cells_[term], "the form has no term {} on faces", term);
     not_penalty_[term] = false;
@@ -171,10 +180,19 @@ double Balance::imbalance_of_forces(Vec u, Vec correction, double tolerance) {
   double acting = sum_of_local_forces();
   if (correction == nullptr && unbalanced <= tolerance * acting) return ratio(unbalanced, acting);
 
+  const bool has_inertia = std::ranges::count(is_inertia_, true) > 0;
+  if (has_inertia) {
+    forces(u, correction, is_inertia_);
+    acting += sum_of_local_forces();
+  }
   // Loads within the body may balance each other, and leave nothing for the surface.
   for (const auto& local : unknowns_.in()) local->zero();
-  form_->apply(of_cells_);
+  form_->apply(may_be_load_);
   acting += sum_of_local_forces();
+  if (has_inertia) {
+    form_->apply(is_inertia_);
+    acting += share_of_inertia * sum_of_local_forces();
+  }
   if (correction == nullptr) return ratio(unbalanced, acting);
 
   // The rounding of u strains a stiff part, and those forces must not pass for ones that act. If no others are left, as

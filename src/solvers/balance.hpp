@@ -15,8 +15,8 @@ namespace sinter::petsc {
 /// Forces are the equations of the first field. Those of any other are measured against the size of their own terms.
 class Balance {
  public:
-  /// `penalties` is as for Equilibrium.
-  Balance(std::shared_ptr<FormState> form, const std::vector<int>& penalties);
+  /// The lists are as for Equilibrium.
+  Balance(std::shared_ptr<FormState> form, const std::vector<int>& penalties, const std::vector<int>& inertia);
 
   [[nodiscard]] FormState& form() const { return *form_; }
   /// The residual of the last state that was evaluated, with zeros at the prescribed entries.
@@ -53,7 +53,7 @@ class Balance {
   /// With several fields: how far the forces of the others would move a node of the first.
   double reach_ = 0;
   /// For each term.
-  std::vector<bool> of_cells_, not_penalty_;
+  std::vector<bool> of_cells_, not_penalty_, is_inertia_, may_be_load_;
   /// The penalties' faces, and then the Dirichlet conditions.
   std::vector<Dirichlet> supports_;
   Handle<Vec> residual_;

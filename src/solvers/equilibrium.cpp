@@ -128,8 +128,8 @@ PetscErrorCode test_newton(SNES snes, PetscInt iteration, PetscReal size, PetscR
 }  // namespace
 }  // namespace petsc
 
-Equilibrium::Equilibrium(const Form& form, const std::vector<int>& penalties)
-    : balance_(std::make_unique<petsc::Balance>(form.state(), penalties)) {}
+Equilibrium::Equilibrium(const Form& form, const std::vector<int>& penalties, const std::vector<int>& inertia)
+    : balance_(std::make_unique<petsc::Balance>(form.state(), penalties, inertia)) {}
 
 Equilibrium::~Equilibrium() = default;
 

@@ -65,9 +65,13 @@ PointStore::Places::Places(const Discretization& space, Region where, bool whole
     ranges[i][0] = static_cast<std::int32_t>(std::exchange(size, size + counts[i].second));
     ranges[i][1] = static_cast<std::int32_t>(size);
   }
-  for (const auto& [side, count] : counts) sides.push_back(side);
+  for (const auto& [side, count] : counts) {
+    sides.push_back(side);
+    most_numbers = std::max(most_numbers, count);
+  }
 
   const VectorLayout& own = space.layout();
+  most_numbers = static_cast<int>(all_reduce(own.comm, most_numbers, MPI_MAX));
   check(all_reduce(own.comm, size, MPI_MAX) <= max_index && all_reduce(own.comm, size, MPI_SUM) <= PETSC_INT_MAX,
         "the point data have too many numbers for 32-bit indices");
   layout.comm = own.comm;
@@ -149,6 +153,16 @@ PointData PointData::at_points(const Space& space, int components, const Region&
 }
 
 ::Vec PointData::values() const { return store_->values(); }
+
+PointData PointData::copy() const {
+  const petsc::PointStore::Places& at = store_->places;
+  const int components = store_->components;
+  PointData made(std::make_shared<petsc::PointStore>(
+      store_->space, components,
+      petsc::PointStore::Places(*store_->space, at.region, at.whole_gradient, at.tables, components)));
+  call(VecCopy(values(), made.values()));
+  return made;
+}
 
 Given::Given(const Space& space, ::Vec u) {
   check(u != nullptr, "a given field needs a vector");

@@ -68,6 +68,8 @@ class PointStore : public Source, public std::enable_shared_from_this<PointStore
     /// The sides in the order of the mesh, and for each its first entry and the one after its last.
     std::vector<Side> sides;
     std::vector<std::array<std::int32_t, 2>> ranges;
+    /// That any side of any rank has.
+    int most_numbers = 0;
     VectorLayout layout;
   };
 

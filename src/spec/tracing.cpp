@@ -1,5 +1,7 @@
 #include "spec/tracing.hpp"
 
+#include <bit>
+
 #include "support/check.hpp"
 
 namespace sinter::spec {
@@ -107,6 +109,11 @@ class Tracer {
     for (std::size_t i = 0; i < stored.size(); i++) {
       if (inputs_of(stored[i].value) != 0) answer_.varying_linearization |= std::uint64_t{1} << i;
     }
+    // A long linearisation may have loops that a compiler fails to drop, so an apply must not need it for its
+    // constants.
+    if (std::ssize(stored) > long_linearization &&
+        2 * std::popcount(answer_.varying_linearization) > std::ssize(stored))
+      answer_.varying_linearization = ~std::uint64_t{0} >> (64 - stored.size());
     each_wanted([&](int entry, bool writes) { answer_.reads |= writes ? inputs_of(results[entry].value) : 0; });
   }
 

@@ -5,6 +5,9 @@
 
 namespace sinter::spec {
 
+/// A physics' own linearisation of more numbers than this is taken to be costly.
+inline constexpr int long_linearization = 24;
+
 /// The inputs of physics, as bits of a trace. Below `position` there is one for each coefficient.
 struct Input {
   using Bits = detail::Trace::Bits;

@@ -1,6 +1,7 @@
 // Coefficients from vectors, the derivatives by them, and histories.
 #include <sinter/physics/integrands.hpp>
 
+#include "../../examples/viscoelastic/maxwell.hpp"
 #include "fields.hpp"
 #include "support.hpp"
 
@@ -160,6 +161,30 @@ TEST(Data, HistoryChangesOnlyByCommitAndRollback) {
   form.commit(solve(space, form, "pmg"));
   EXPECT_NEAR(integral(space, Given(form.history(0))[0]), 1, 1e-10);
   EXPECT_NEAR(integral(space, Given(form.history(0))[1]), 2, 1e-10);
+}
+
+// Under a shear of 1 that is held, each step leaves 1 / (1 + dt / time) of the fading stress.
+TEST(Data, TheManualsViscoelasticSolidRelaxes) {
+  const Handle<DM> cells = mesh(square);
+  const Space space(plain(), cells, {.components = 2, .dirichlet = {{"boundary", {Formula("y"), 0.0}}}});
+  Form form(space, Maxwell{.lasting_shear = 2, .fading_shear = 3, .relaxation_time = 4, .dt = 1});
+  for (int step = 1; step <= 3; step++) {
+    const Handle<Vec> u = solve(space, form, "lu");
+    form.commit(u);
+    EXPECT_NEAR(integral(Space(plain(), cells, {}), Given(form.history(0))[1]), (1 - std::pow(0.8, step)) / 2, 1e-12);
+  }
+}
+
+TEST(Data, SamplesOfDataAtPointsAreTheirFit) {
+  for (const char* shape : {"", " -dm_plex_simplex"}) {
+    const Space space(plain(), mesh(std::string(square) + shape), {.degree = 2});
+    const sinter::PointData data = sinter::PointData::at_points(space);
+    data.interpolate({Formula("x^2 - 3*x*y")});
+    const sinter::Physics value(sinter::physics::FirstCoefficient{}, {Given(data)});
+    EXPECT_NEAR(sinter::sample(space, {{value}}, nullptr, std::array{1.0, 0.3})[0], 0.1, 1e-12);
+    // The points are all inside.
+    EXPECT_LT(sinter::peaks(space, {{value}}, nullptr)[0], 0.99);
+  }
 }
 
 }  // namespace

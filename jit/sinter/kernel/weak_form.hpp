@@ -149,7 +149,9 @@ struct WeakForm {
     if constexpr (W::own_tangent) {
       // With stored entries there is no state, and the compiler keeps just the constants of the linearisation.
       const auto here = point.finish(arguments);
-      auto stored = detail::call_linearize(arguments.physics, point.state.entry, here);
+      decltype(detail::call_linearize(arguments.physics, point.state.entry, here)) stored;
+      if constexpr (sizeof(stored) > W::Kept::size * sizeof(T))
+        stored = detail::call_linearize(arguments.physics, point.state.entry, here);
       repeat<W::Kept::size>([&](int i) { stored[W::Kept::at(i)] = in[W::linearization_at + i]; });
       detail::call_tangent(arguments.physics, stored, of_state.entry, here, flux.entry);
     } else {

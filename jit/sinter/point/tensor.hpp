@@ -106,6 +106,12 @@ SINTER_POINT T trace(const Matrix<T, n>& a) {
   return sum;
 }
 
+/// The part without a trace.
+template <class T, int n>
+SINTER_POINT Matrix<T, n> deviator(const Matrix<T, n>& a) {
+  return a - (trace(a) / static_cast<double>(n)) * identity<T, n>();
+}
+
 /// det(a) times the transposed inverse.
 template <class T, int n>
 SINTER_POINT Matrix<T, n> cofactor(const Matrix<T, n>& a) {
