@@ -43,11 +43,15 @@ void check_properties(const sinter::Options& options, const Problem& problem, co
                                            : "'" + group + "' needs -" + part.group.prefix + name + " or -" + name +
                                                  ", if only of 0.");
   };
+  if (problem.dynamics && part.density.formulas.empty())
+    options.reject("analysis", "a dynamic run needs a -density" +
+                                   (part.group.prefix.empty() ? "." : ", or -" + part.group.prefix + "density."));
   require(problem.gravity, part.density, "density");
   require(part.temperature, part.expansion, "expansion");
 }
 
-std::vector<Body::Piece> read_pieces(const sinter::App& app, Problem& problem, const sinter::Mesh& mesh) {
+std::vector<Body::Piece> read_pieces(const sinter::App& app, Problem& problem, const sinter::Mesh& mesh,
+                                     std::optional<Tension>& tension) {
   problem.fields.load(app.context(), mesh);
   // This has the displacement's points, and costs little.
   const sinter::Space cells(
@@ -65,22 +69,35 @@ std::vector<Body::Piece> read_pieces(const sinter::App& app, Problem& problem, c
                         return sinter::integrate(cells, {physics::CoefficientChecks{}, {problem.at_points(formula)}},
                                                  nullptr, part.group.region);
                       }});
+    if (!problem.dynamics) continue;
+    const sinter::Formula light = problem.fields.parse(text(part.density.formulas[0], " <= 0"));
+    if (light.constant() != 0.0 && places.back().integrals(light)[0] > 0)
+      app.options().reject(part.density.key, "in a dynamic run it must be positive.");
   }
   const auto [low, high] = mesh.bounds();
   double box = 1;
   for (int d = 0; d < mesh.dimension(); d++) box *= high[d] - low[d];
   const double cell = std::pow(box / static_cast<double>(cells.cells()), 1.0 / mesh.dimension());
-  std::vector<Body::Piece> pieces;
-  for (const Material& material :
-       read_materials(app, problem.fields, places, problem.plane_stress, problem.space.degree)) {
-    const Part& part = parts[pieces.size()];
-    pieces.push_back({material, part, solid_of(problem, part, material, cell, high[0]), {0}});
-  }
+  const std::vector<Material> materials =
+      read_materials(app, problem.fields, places, problem.plane_stress, problem.space.degree);
   // Quadratic tetrahedra have too few unknowns for what cannot be compressed, and are stiff at its bonded edges.
-  if (mesh.has_tetrahedra() && !app.options().has("degree") &&
-      std::ranges::any_of(pieces, [](const Body::Piece& piece) { return piece.material.mixed; })) {
+  if (mesh.has_tetrahedra() && !app.options().has("degree") && std::ranges::any_of(materials, &Material::mixed)) {
     app.print("The mixed formulation on tetrahedra has -degree 3 by default.");
     problem.space.degree = 3;
+  }
+  if (std::ranges::any_of(materials, &Material::plastic)) {
+    const sinter::Space space(app.context(), mesh, {.degree = problem.space.degree, .discontinuous = true});
+    if (problem.space.q_extra < 0)
+      app.options().reject("q_extra",
+                           "a plastic material needs the full rule. It reduces that of its bulk modulus itself.");
+    if (problem.space.degree == 1 && mesh.has_tetrahedra())
+      app.print("At degree 1, tetrahedra lock in plastic flow, and carry too much load. Use -degree 2.");
+    tension.emplace(Tension{space, space.create_vector()});
+  }
+  std::vector<Body::Piece> pieces;
+  for (const Material& material : materials) {
+    const Part& part = parts[pieces.size()];
+    pieces.push_back({material, part, solid_of(problem, part, material, cell, high[0], tension), {0}});
   }
   return pieces;
 }
@@ -145,9 +162,12 @@ void check_load(const sinter::Options& options, const std::string& key, const Lo
                (faces.size == 0 ? "that group has no faces." : "a support holds all its faces in its direction."));
 }
 
-void check_supports(const sinter::Space& space, const std::vector<sinter::Dirichlet>& supports, bool axisymmetric) {
+void check_held(const sinter::Space& space, bool axisymmetric) {
   if (const std::string motion = sinter::free_motion(space, axisymmetric); !motion.empty())
     throw sinter::Error("the body is not held: " + motion + ". Add to -bc_clamp, -bc_slip or -bc_roller.");
+}
+
+void check_supports(const sinter::Space& space, const std::vector<sinter::Dirichlet>& supports) {
   for (const int i : sinter::overridden_conditions(space)) {
     if (supports[i].values.empty()) continue;
     throw sinter::Error(supports[i].origin + ": the motion of '" + supports[i].group +
@@ -161,26 +181,36 @@ void check_supports(const sinter::Space& space, const std::vector<sinter::Dirich
 Body::Body(const sinter::App& app, Problem& problem)
     : mesh(read_mesh(app, problem)),
       dim(dimension_of(mesh, problem, app.options())),
-      pieces(read_pieces(app, problem, mesh)),
+      pieces(read_pieces(app, problem, mesh, tension)),
       finite_strain(std::ranges::any_of(pieces, [](const Piece& piece) { return piece.material.finite_strain(); })),
       settings(displacements(problem, dim, finite_strain)),
       space(app.context(), mesh, settings),
       unknowns(with_pressures(app.context(), mesh, space, settings.degree, pieces)),
-      definite(unknowns.size() == 1 && (!finite_strain || problem.pressures.empty())),
+      definite(
+          unknowns.size() == 1 && (!finite_strain || (problem.pressures.empty() && pieces[0].solid.damping.empty())) &&
+          std::ranges::none_of(problem.contacts, [](const Contact& contact) { return contact.obstacle.friction > 0; })),
       form(unknowns),
       u(unknowns.create_vector()),
       app_(app),
       problem_(problem) {
   // Newton's method takes a few solves a step, and a solve with pressures takes a few times the iterations.
-  app.expect_solves(mesh, problem.steps * (finite_strain ? 5.0 : 1) * (unknowns.size() > 1 ? 5 : 1));
-  check_supports(space, settings.dirichlet, problem.axisymmetric);
+  app.expect_solves(mesh, problem.steps * (remembers() ? 15.0 : finite_strain ? 5 : 1) * (unknowns.size() > 1 ? 5 : 1));
+  if (problem.contacts.empty() && !problem.dynamics) check_held(space, problem.axisymmetric);
+  check_supports(space, settings.dirichlet);
   add_materials();
   add_loads();
-  equilibrium.emplace(form);
+  if (!problem.contacts.empty()) add_contacts();
+  if (problem.dynamics) add_motion();
+  equilibrium.emplace(form, std::vector<int>(), motion ? motion->terms() : std::vector<int>());
 }
 
 void Body::add_materials() {
-  for (const Piece& piece : pieces) form.add(piece.solid.stress, piece.part.group.region, piece.fields);
+  for (Piece& piece : pieces) {
+    piece.term = form.add(piece.solid.stress, piece.part.group.region, piece.fields);
+    if (!piece.solid.bulk) continue;
+    piece.history = form.history(piece.term);
+    form.add(piece.solid.bulk->stress, piece.part.group.region, piece.fields);
+  }
   if (unknowns.size() == 1) return;
   if (std::ranges::all_of(pieces, [](const Piece& piece) { return piece.material.incompressible; }) && is_enclosed()) {
     app_.options().reject(
@@ -196,6 +226,30 @@ void Body::add_materials() {
       masses.add(*piece.solid.schur_complement, piece.part.group.region, {piece.fields[1] - 1});
   }
   form.approximate_schur_complement(masses);
+}
+
+void Body::add_contacts() {
+  const bool loose = !problem_.dynamics && !sinter::free_motion(space, problem_.axisymmetric).empty();
+  std::vector<Contacts::Stiffness> materials;
+  materials.reserve(pieces.size());
+  for (const Piece& piece : pieces) materials.push_back({piece.material.shear, piece.part.group.region});
+  contacts.emplace(app_, problem_, mesh, form, materials, loose);
+  if (!loose) return;
+  // At best, the obstacles hold the faces as supports would.
+  sinter::SpaceOptions touching = settings;
+  for (const Contact& contact : problem_.contacts)
+    touching.dirichlet.push_back(contact.obstacle.friction > 0 ? contact.group
+                                                               : sinter::Dirichlet::roller(contact.group));
+  check_held({app_.context(), mesh, touching}, problem_.axisymmetric);
+}
+
+void Body::add_motion() {
+  std::vector<Motion::Mass> masses;
+  masses.reserve(pieces.size());
+  for (const Piece& piece : pieces)
+    masses.push_back({piece.part.density.formulas.at(0), piece.part.group.region, piece.solid.damping,
+                      piece.material.finite_strain()});
+  motion.emplace(app_, problem_, mesh, form, settings, masses);
 }
 
 bool Body::is_enclosed() const {
@@ -290,12 +344,51 @@ void Body::check_loads(double time) const {
   }
 }
 
+void Body::commit() {
+  std::vector<int> plastic;
+  for (const Piece& piece : pieces) {
+    if (piece.history) plastic.push_back(piece.term);
+  }
+  if (!plastic.empty()) form.commit(u, nullptr, plastic);
+  if (contacts) contacts->commit(u);
+  if (motion) motion->commit(u);
+}
+
+void Body::set_yielding(bool yielding) {
+  for (const Piece& piece : pieces) {
+    if (piece.solid.unyielding) form.set(piece.term, yielding ? piece.solid.stress : *piece.solid.unyielding);
+  }
+}
+
+std::map<std::string, sinter::PointData> Body::histories() const {
+  std::map<std::string, sinter::PointData> all;
+  if (contacts) all = contacts->histories();
+  for (std::size_t i = 0; i < pieces.size(); i++) {
+    if (const auto& history = pieces[i].history)
+      all.emplace(text(pieces[i].material.finite_strain() ? "plastic_metric_" : "plastic_strain_", i), *history);
+  }
+  return all;
+}
+
 Body::Totals Body::totals() const {
-  std::vector<sinter::Piece> energies;
-  energies.reserve(pieces.size());
-  for (const Piece& piece : pieces) energies.push_back({piece.solid.energy, piece.part.group.region, piece.fields});
+  std::vector<sinter::Piece> energies, of_bulk;
+  for (const Piece& piece : pieces) {
+    energies.push_back(piece.with(piece.solid.energy));
+    if (piece.solid.bulk) of_bulk.push_back(piece.with(piece.solid.bulk->energy));
+  }
   const std::vector<double> integrals = sinter::integrate(unknowns, energies, u);
-  return {integrals[0], integrals[1]};
+  return {integrals[0], integrals[1] + (of_bulk.empty() ? 0 : sinter::integrate(unknowns, of_bulk, u)[1])};
+}
+
+std::vector<sinter::Piece> Body::shown() const {
+  std::vector<sinter::Piece> all, of_bulk;
+  for (const Piece& piece : pieces) {
+    all.push_back(piece.with(piece.solid.fields));
+    if (piece.solid.bulk) of_bulk.push_back(piece.with(piece.solid.bulk->fields));
+  }
+  // Their first result is the stress xx, which is the mean stress.
+  if (tension) sinter::sample(unknowns, of_bulk, u, {{"tension", tension->space, tension->values}});
+  return all;
 }
 
 }  // namespace elasticity

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "contacts.hpp"
+#include "motion.hpp"
 #include "solid.hpp"
 
 namespace elasticity {
@@ -13,6 +15,13 @@ class Body {
     Solid solid;
     /// The displacement, and then the piece's pressure if it has one.
     std::vector<int> fields;
+    /// Of the form, for `solid.stress`; and its history, if it is plastic.
+    int term = 0;
+    std::optional<sinter::PointData> history;
+
+    [[nodiscard]] sinter::Piece with(const sinter::Physics& integrand) const {
+      return {integrand, part.group.region, fields, history};
+    }
   };
   struct Totals {
     double volume = 0, energy = 0;
@@ -22,24 +31,41 @@ class Body {
   Body(const sinter::App& app, Problem& problem);
 
   [[nodiscard]] Totals totals() const;
+  /// The integrands of physics::solid_fields, for the present `u`.
+  [[nodiscard]] std::vector<sinter::Piece> shown() const;
   /// [condition][direction], for the conditions of `settings`.
   [[nodiscard]] std::vector<std::vector<double>> reactions() const { return equilibrium.value().reactions(u); }
   /// Throws an Error that names a load's formula if that is not finite at this time.
   void check_loads(double time) const;
 
+  /// Makes `u` the state from which the next step starts.
+  void commit();
+  /// Keeps all plastic parts from flowing, or lets them again.
+  void set_yielding(bool yielding);
+  /// By their names in a checkpoint.
+  [[nodiscard]] std::map<std::string, sinter::PointData> histories() const;
+  /// Whether the result depends on the path of the load, or may.
+  [[nodiscard]] bool remembers() const { return tension || !problem_.contacts.empty(); }
+  [[nodiscard]] bool nonlinear() const { return finite_strain || remembers(); }
+
   sinter::Mesh mesh;
   int dim;
+  /// Empty unless a material is plastic.
+  std::optional<Tension> tension;
   std::vector<Piece> pieces;
-  /// Whether any material is not linear.
+  /// Whether any material is for finite strain.
   bool finite_strain;
   sinter::SpaceOptions settings;
   /// Of the displacement; and of that and the pressures. Materials that touch have their pressures in different fields,
   /// since a pressure jumps at a bond.
   sinter::Space space;
   sinter::MixedSpace unknowns;
-  /// Whether the Jacobian is symmetric and definite, which a pressure spoils, be it a field or a load that follows.
+  /// Whether the Jacobian is symmetric and definite, which a pressure spoils, be it a field or a load that follows,
+  /// and so do friction and damping at finite strain.
   bool definite;
   sinter::Form form;
+  std::optional<Contacts> contacts;
+  std::optional<Motion> motion;
   std::optional<sinter::Equilibrium> equilibrium;
   sinter::Handle<Vec> u;
   std::vector<std::pair<Given, sinter::Region>> loads;
@@ -49,6 +75,8 @@ class Body {
   [[nodiscard]] bool is_enclosed() const;
   /// The sum of the magnitudes of a load's forces on what is not held.
   [[nodiscard]] double free_forces(const sinter::Form& load) const;
+  void add_contacts();
+  void add_motion();
   void add_loads();
   void add_force(const Load& load);
 

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "results.hpp"
+#include "saved_state.hpp"
 #include "stepper.hpp"
 
 namespace elasticity {
@@ -14,19 +15,28 @@ class Run {
  public:
   /// Refuses all that can be refused before the first step. It writes no file.
   Run(const sinter::App& app, Problem& problem)
-      : app_(app), problem_(problem), body_(app, problem), stepper_(app, problem, body_) {
+      : app_(app),
+        problem_(problem),
+        body_(app, problem),
+        stepper_(app, problem, body_),
+        saved_(body_, !problem.files.checkpoint.empty() || !problem.files.restart.empty()) {
     check_probes(app.options(), problem, body_);
-    for (const char* key : {"load", "snes_iterations", "cutbacks", "imbalance"}) app.report().announce(key);
+    for (const char* key : {problem.dynamics ? "steps" : "load", "snes_iterations", "cutbacks", "imbalance"})
+      app.report().announce(key);
     announce_state(app.report(), problem, body_);
-    std::vector<sinter::NamedField> fields;
-    fields.reserve(body_.unknowns.size());
-    for (int f = 0; f < body_.unknowns.size(); f++)
-      fields.push_back({f == 0 ? "displacement" : "pressure_" + std::to_string(f), body_.unknowns[f],
-                        parts_.emplace_back(body_.unknowns[f].create_vector())});
-    log_.emplace(app, problem.files, sinter::Checkpoints::Run{problem.steps, 1, "num_steps", {}, record()}, fields);
+    const sinter::Checkpoints::Run run{problem.steps,
+                                       problem.dynamics ? problem.time_at(1) : 1,
+                                       problem.dynamics ? "max_time" : "num_steps",
+                                       {},
+                                       record()};
+    log_.emplace(app, problem.files, run, saved_.fields, saved_.histories);
+    if (log().step() > 0) {
+      saved_.put_back();
+    } else if (body_.motion) {
+      body_.motion->start(body_.u);
+    }
+    stepper_.resume(problem.time_at(log().step()));
     if (log().step() == 0) return;
-    for (int f = 0; f < body_.unknowns.size(); f++) body_.unknowns.set_part(f, parts_[f], body_.u);
-    stepper_.resume(1.0 * log().step() / problem.steps);
     for (const auto& [name, count] : counts()) *count = std::llround(log().number(name));
     stepper_.imbalance = log().number("imbalance");
   }
@@ -36,21 +46,26 @@ class Run {
     app_.end_solve();
     log().begin();
     const bool has_series = output && problem_.steps > 1;
-    const int first = log().step();
+    const double first = stepper_.load();
+    bool has_started_series = false;
     std::string failure;
     try {
       // A single step has no earlier result to report, so SIGTERM may as well end it at once.
       while (log().step() < problem_.steps && (problem_.steps == 1 || !app_.stop_requested()) &&
              (failure = take_step()).empty()) {
-        // An older series is removed only once there is something to put in its place.
-        if (has_series && log().step() == first) output->start_series(log().series(1.0 * first / problem_.steps));
-        if (has_series) output->write_step(displacement(), stress_fields(body_), stepper_.load(), log().step());
+        if (has_series && ((log().step() + 1) % problem_.output_interval == 0 || log().step() + 1 == problem_.steps)) {
+          // An older series is removed only once there is something to put in its place.
+          if (!std::exchange(has_started_series, true)) output->start_series(log().series(first));
+          output->write_step(nodal_fields(), stress_fields(body_), stepper_.load(),
+                             log().step() + (body_.motion ? 1 : 0));
+        }
         if (log().needs_report()) keep_state();
         log().finish_step(stepper_.load());
       }
     } catch (const sinter::Error&) {
       // Such as a full disk. The steps so far still have their results.
       if (stepper_.load() > 0) fill_report(false);
+      log().save();
       throw;
     }
     const bool converged = log().step() == problem_.steps;
@@ -58,7 +73,7 @@ class Run {
     log().save();
     if (!failure.empty()) throw sinter::Error("the run did not converge: " + failure + ".");
     if (!converged || !output) return;
-    output->write(displacement(), stress_fields(body_));
+    output->write(nodal_fields(), stress_fields(body_));
     app_.print("Wrote " + problem_.output.string() +
                (has_series ? ", and each step in " + problem_.output.string() + ".series" : ""));
   }
@@ -74,13 +89,14 @@ class Run {
 
   [[nodiscard]] sinter::CaseRecord record() const {
     sinter::CaseRecord made;
-    made.set_given(app_.options(), {"degree", "num_steps", "plane", "probe"});
+    made.set_given(app_.options(), {"analysis", "degree", "initial_", "num_steps", "plane", "probe"});
     for (const auto& [key, summary] : problem_.fields.summaries()) made.set(key, summary);
     if (problem_.files.checkpoint.empty() && problem_.files.restart.empty()) return made;
     for (const sinter::Dirichlet& support : body_.settings.dirichlet) made.add_group(body_.space, support.group);
     for (const std::vector<Load>* loads : {&problem_.tractions, &problem_.pressures, &problem_.forces}) {
       for (const Load& load : *loads) made.add_group(body_.space, load.group);
     }
+    for (const Contact& contact : problem_.contacts) made.add_group(body_.space, contact.group);
     return made;
   }
 
@@ -89,12 +105,12 @@ class Run {
     const int step = log().step() + 1;
     const std::int64_t newton = stepper_.newton_iterations, krylov = stepper_.krylov_iterations;
     app_.begin_solve();
-    std::string failure = stepper_.step_to(1.0 * step / problem_.steps);
+    std::string failure = stepper_.step_to(problem_.time_at(step));
     app_.end_solve();
     if (!failure.empty()) return failure;
     std::ostringstream line;
     line << std::left << "step " << std::setw(7) << std::to_string(step) + "/" + std::to_string(problem_.steps)
-         << " load " << std::setw(9) << stepper_.load() << " Newton " << std::setw(3)
+         << (body_.motion ? " time " : " load ") << std::setw(9) << stepper_.load() << " Newton " << std::setw(3)
          << stepper_.newton_iterations - newton << " Krylov " << std::setw(5) << stepper_.krylov_iterations - krylov
          << " strain energy " << body_.totals().energy;
     app_.print(line.str());
@@ -104,20 +120,27 @@ class Run {
   /// For the history and the checkpoint.
   void keep_state() {
     fill_report(false);
-    for (int f = 0; f < body_.unknowns.size(); f++) sinter::call(VecCopy(body_.unknowns.part(f, body_.u), parts_[f]));
+    saved_.take();
     for (const auto& [name, count] : counts()) log().number(name) = static_cast<double>(*count);
     log().number("imbalance") = stepper_.imbalance;
   }
 
-  std::vector<sinter::NamedField> displacement() {
+  std::vector<sinter::NamedField> nodal_fields() {
     displacement_ = body_.unknowns.part(0, body_.u);
-    return {{"displacement", body_.space, displacement_}};
+    std::vector<sinter::NamedField> fields{{"displacement", body_.space, displacement_}};
+    if (body_.motion) fields.push_back(body_.motion->fields()[0]);
+    if (body_.contacts) fields.push_back(body_.contacts->pressure());
+    return fields;
   }
 
   void fill_report(bool converged) {
     const sinter::Report& report = app_.report();
     report.set("converged", converged);
-    report.set("load", stepper_.load());
+    if (body_.motion) {
+      report.set("steps", std::llround(std::floor(stepper_.load() / problem_.time_at(1) + 1e-6)));
+    } else {
+      report.set("load", stepper_.load());
+    }
     for (const auto& [name, count] : counts()) report.set(name, *count);
     report.set("imbalance", stepper_.imbalance);
     report_state(report, problem_, body_);
@@ -127,8 +150,7 @@ class Run {
   const Problem& problem_;
   Body body_;
   Stepper stepper_;
-  /// Each field after the last whole step, as checkpoints keep it.
-  std::vector<sinter::Handle<Vec>> parts_;
+  SavedState saved_;
   sinter::Handle<Vec> displacement_;
   std::optional<sinter::StepLog> log_;
 };
@@ -145,6 +167,7 @@ void run(const sinter::App& app) {
 }  // namespace elasticity
 
 int main(int argc, char** argv) {
-  return sinter::App::main(
-      argc, argv, "Solves for the equilibrium of an elastic body with matrix-free finite elements.", elasticity::run);
+  return sinter::App::main(argc, argv,
+                           "Solves for the equilibrium or the motion of a solid with matrix-free finite elements.",
+                           elasticity::run);
 }

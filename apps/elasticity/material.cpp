@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "rest_state.hpp"
+#include "stretches.hpp"
 #include "text.hpp"
 
 namespace elasticity {
@@ -17,9 +18,15 @@ using sinter::Formula;
 
 /// From this ratio on, displacements alone are too stiff, and their solver is slow.
 constexpr double locking_ratio = 0.49;
+/// In shear moduli. The return to the yield surface has a fixed number of steps, which are enough up to this.
+constexpr double steepest_saturation = 30;
 
 /// In the order of Material::Model.
-const std::vector<std::string> models{"linear", "neo-hookean", "neo-hookean-isochoric", "mooney-rivlin", "energy"};
+const std::vector<std::string> models{"linear", "neo-hookean", "neo-hookean-isochoric", "mooney-rivlin", "energy",
+                                      "j2",     "j2-finite"};
+/// In the order of Material::plasticity.
+constexpr std::array plastic_keys{"yield_stress", "hardening", "saturation_stress", "saturation_rate",
+                                  "kinematic_hardening"};
 
 std::string lower_case(std::string name) {
   for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
@@ -30,6 +37,9 @@ std::string lower_case(std::string name) {
 std::vector<std::string> names_given(const sinter::Options& options, const std::string& prefix) {
   std::vector<std::string> names;
   for (const char* name : {"model", "E", "nu", "mu_1", "mu_2", "energy", "formulation"}) {
+    if (options.has(prefix + name)) names.emplace_back(name);
+  }
+  for (const char* name : plastic_keys) {
     if (options.has(prefix + name)) names.emplace_back(name);
   }
   for (const std::string& name : options.names_after(prefix + "parameters_")) {
@@ -68,7 +78,11 @@ class Reader {
     } else {
       read_moduli(material);
     }
-    choose_formulation(material, plane_stress, degree);
+    if (model_.starts_with("j2")) {
+      read_plasticity(material);
+    } else {
+      choose_formulation(material, plane_stress, degree);
+    }
     return material;
   }
 
@@ -93,8 +107,7 @@ class Reader {
 
   [[nodiscard]] Formula modulus(const std::string& name) const {
     Formula formula = fields_.formula(need(name), "");
-    if (formula.uses(sinter::Coefficient::Scalar::time))
-      options_.reject(key(name), "t is the share of the load, on which a material does not depend.");
+    if (formula.uses(sinter::Coefficient::Scalar::time)) options_.reject(key(name), "a material does not depend on t.");
     if (!std::isfinite(formula.constant() ? formula.constant().value_or(0) : place_.integrals(formula)[0]))
       options_.reject(key(name), "the formula '" + formula.text() + "' is NaN or infinite in the mesh");
     return formula;
@@ -126,6 +139,30 @@ class Reader {
     if (material.shear.constant()) return;
     const std::vector<double> sums = place_.integrals(material.shear);
     material.typical_shear = sums[4] > 0 ? sums[4] / sums[3] : 1;
+  }
+
+  void read_plasticity(Material& material) const {
+    for (const std::string name : plastic_keys) {
+      const bool is_yield = name == "yield_stress", is_taken = name != "kinematic_hardening" || model_ == "j2";
+      const Formula& value =
+          material.plasticity.emplace_back(is_yield || (is_taken && given(name)) ? modulus(name) : 0.0);
+      if (anywhere(text(value, is_yield ? " <= 0" : " < 0")))
+        options_.reject(key(name),
+                        is_yield
+                            ? "it must be positive."
+                            : "it cannot be negative: a material that softens has no solution apart from its mesh.");
+    }
+    const Formula &saturation = material.plasticity[2], &rate = material.plasticity[3];
+    if (anywhere(text("(", saturation, " > 0)*(", rate, " == 0)")))
+      options_.reject(key("saturation_stress"), "it acts only with a positive -saturation_rate.");
+    if (anywhere(text(saturation, "*", rate, " > ", steepest_saturation, "*", material.shear)))
+      options_.reject(key("saturation_rate"),
+                      text("its product with the saturation stress is the first slope of the hardening, and may be ",
+                           steepest_saturation, " shear moduli at most."));
+    if (anywhere(text(material.poisson, " >= 0.5")))
+      options_.reject(key("nu"),
+                      "Poisson's ratio of a plastic material is that of its elastic strain, and must be under 0.5.");
+    material.reduced = options_.choice(take("formulation"), "", {"mixed", "displacement"}) == "mixed";
   }
 
   void choose_formulation(Material& material, bool plane_stress, int degree) const {
@@ -160,9 +197,13 @@ class Reader {
         if (seen.insert(lower_case(name)).second) names.push_back(name);
       }
     }
+    // A parameter may have taken the name of a stretch.
+    std::vector<std::string> all = names;
+    if (std::ranges::none_of(stretch_names, [&](const char* name) { return seen.contains(name); }))
+      all.insert(all.end(), stretch_names.begin(), stretch_names.end());
     sinter::Potential potential{.logarithmic = {false, false, true}};
     try {
-      potential.formula = options_.formula(energy_key, "", {}, names);
+      potential.formula = options_.formula(energy_key, "", {}, all);
     } catch (const sinter::Error& error) {
       const std::string message = error.what();
       if (message.find("unknown name") == std::string::npos) throw;
@@ -172,7 +213,16 @@ class Reader {
     for (std::size_t i = invariants; i < names.size(); i++)
       potential.parameters.push_back(potential.formula.uses(static_cast<int>(i)) ? number("parameters_" + names[i])
                                                                                  : 0);
-    const RestState rest{sinter::detail::HostPotential(potential)};
+    for (std::size_t i = names.size(); i < all.size(); i++)
+      material.in_stretches = material.in_stretches || potential.formula.uses(static_cast<int>(i));
+    potential.formula = material.in_stretches ? in_stretches(energy_, names) : Formula(energy_, names);
+    if (material.in_stretches) potential.logarithmic = {true, true, true};
+    if (material.in_stretches && !treats_stretches_alike(potential))
+      options_.reject(
+          energy_key,
+          "the energy '" + energy_ +
+              "' changes when two stretches are exchanged. They have no order, so it must treat them alike.");
+    const RestState rest{potential};
     check_at_rest(rest);
     material.potential = potential;
     material.shear = material.typical_shear = rest.shear;
@@ -222,17 +272,23 @@ class Reader {
 void declare_material(const sinter::Options& options, sinter::InputFields& fields, const std::string& prefix) {
   if (prefix.empty()) {
     (void)options.choice("model", "The material's model", models);
-    options.describe("E FORMULA", "Young's modulus, for linear and both neo-Hookean models");
+    options.describe("E FORMULA", "Young's modulus, for all models but mooney-rivlin and energy");
     options.describe("nu FORMULA", "Poisson's ratio, for all models but energy");
     options.describe("mu_1 FORMULA", "With -mu_2, the shear moduli of mooney-rivlin");
-    options.describe("energy FORMULA", "The model energy's W, in I1 = tr C, I2, J and parameters");
+    options.describe("energy FORMULA",
+                     "The model energy's W, in I1 = tr C, I2, J, the stretches lambda1 to lambda3, and parameters");
     options.describe("parameters_NAME NUMBER", "A parameter of that formula");
+    options.describe("yield_stress FORMULA", "Where j2 and j2-finite first yield");
+    options.describe("hardening FORMULA", "The rise of that stress with the plastic strain (0)");
+    options.describe("saturation_stress FORMULA", "A further rise, which levels off at -saturation_rate (0)");
+    options.describe("kinematic_hardening FORMULA", "The modulus of the back stress of j2 (0)");
     options.describe("formulation displacement|mixed",
-                     "Whether the pressure is a field too (default: mixed from nu = 0.49)");
+                     "Whether the pressure is a field too (default: mixed from nu = 0.49, and if plastic)");
   }
   // This tells the fields that they are used.
   for (const std::string& name : names_given(options, prefix)) {
-    if (name == "E" || name == "nu" || name.starts_with("mu_")) (void)fields.formula(prefix + name, "");
+    if (name == "E" || name == "nu" || name.starts_with("mu_") || std::ranges::count(plastic_keys, name) > 0)
+      (void)fields.formula(prefix + name, "");
   }
 }
 

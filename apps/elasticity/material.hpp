@@ -11,21 +11,25 @@
 namespace elasticity {
 
 struct Material {
-  enum class Model { linear, neo_hookean, isochoric, mooney_rivlin, energy };
+  enum class Model { linear, neo_hookean, isochoric, mooney_rivlin, energy, j2, j2_finite };
 
   Model model = Model::linear;
   /// The shear modulus at rest, the part of it that is Mooney and Rivlin's mu_2, and Poisson's ratio.
   sinter::Formula shear, second_shear, poisson;
-  /// Of the model `energy`.
+  /// Of the model `energy`: a formula of the invariants, or else of the principal stretches.
   sinter::Potential potential;
-  /// Whether the pressure is a field of its own.
-  bool mixed = false;
+  bool in_stretches = false;
+  /// Of a plastic model, in the order of physics::PlasticCoefficient.
+  std::vector<sinter::Formula> plasticity;
+  /// Whether the pressure is a field of its own; and whether a reduced rule stands for that, as it does in plasticity.
+  bool mixed = false, reduced = false;
   /// Whether Poisson's ratio is 0.5 everywhere.
   bool incompressible = false;
   /// The harmonic mean of the shear modulus.
   double typical_shear = 0;
 
-  [[nodiscard]] bool finite_strain() const { return model != Model::linear; }
+  [[nodiscard]] bool finite_strain() const { return model != Model::linear && model != Model::j2; }
+  [[nodiscard]] bool plastic() const { return !plasticity.empty(); }
 };
 
 /// What a material needs to know of its place.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "obstacle.hpp"
 #include "text.hpp"
 
 namespace elasticity {
@@ -14,22 +15,32 @@ using sinter::Formula;
 constexpr double max_angle = 1e4;
 /// A linear problem scales with its loads, so a turn of one radian may stand for a unit twist. More is a real turn.
 constexpr double max_linear_angle = 1;
+constexpr double most_radius_with_contact = 0.7;
+constexpr int most_steps = 1'000'000'000;
+
+bool is_dynamic(const sinter::Options& options) {
+  return options.choice("analysis", "Whether the body has inertia", {"static", "dynamic"}) == "dynamic";
+}
 
 }  // namespace
 
 bool has_own_time(const Formula& formula) { return formula.uses(sinter::Coefficient::Scalar::time); }
 
 Problem::Problem(const sinter::Options& options)
-    : fields(options), space(sinter::space_options(options)), files(options, 1), options_(options) {
+    : fields(options),
+      space(sinter::space_options(options)),
+      files(options, is_dynamic(options) ? 100 : 1),
+      options_(options) {
   declare_material(options, fields, "");
   const std::string plane =
       options.choice("plane", "What a mesh in two dimensions stands for", {"strain", "stress", "axisymmetric"});
   plane_stress = plane == "stress";
   axisymmetric = plane == "axisymmetric";
+  read_steps();
   read_parts();
   read_supports();
   read_loads();
-  steps = options.integer("num_steps", "Equal steps of the load", 1, 1, 1000000);
+  read_contacts();
   max_cutbacks = options.integer("max_cutbacks", "How many times a step that fails may be halved", 10, 0, 30);
 
   probes = sinter::probes(options);
@@ -44,10 +55,41 @@ Given Problem::scalar(const std::string& key, const char* help) {
   return {options_.has(key) ? std::vector{formula} : std::vector<Formula>(), key};
 }
 
+void Problem::read_steps() {
+  const bool dynamic = is_dynamic(options_);
+  steps = options_.integer("num_steps", "Equal steps of a static load", 1, 1, 1000000);
+  end = options_.number("max_time", "The time that a dynamic run goes to", 1.0);
+  const double longest = options_.number("dt", "Its longest step (a hundredth of that)", end / 100);
+  output_interval = options_.integer("output_interval", "The steps between the files of a series (1, or 10 if dynamic)",
+                                     dynamic ? 10 : 1, 1, most_steps);
+  const Dynamics read{options_.number("spectral_radius", "The share of the highest frequencies that a step keeps", 0.5),
+                      options_.number("damping_mass", "Rayleigh's damping: the factor of the mass", 0.0),
+                      options_.number("damping_stiffness", "That of the stiffness", 0.0),
+                      given("initial_displacement", "Of a dynamic run"), given("initial_velocity", "Of a dynamic run")};
+  if (!dynamic) {
+    for (const char* key : {"max_time", "dt", "spectral_radius", "damping_mass", "damping_stiffness",
+                            "initial_displacement", "initial_velocity"}) {
+      if (options_.has(key)) options_.reject(key, "the run is static. It has time only with -analysis dynamic.");
+    }
+    return;
+  }
+  if (options_.has("num_steps")) options_.reject("num_steps", "a dynamic run takes its steps from -dt and -max_time.");
+  if (!options_.has("max_time")) options_.reject("analysis", "a dynamic run needs -max_time.");
+  if (end <= 0) options_.reject("max_time", "it must be positive.");
+  if (longest <= 0 || end / longest > most_steps)
+    options_.reject("dt", "it must be positive, and give at most 10^9 steps.");
+  if (read.spectral_radius < 0 || read.spectral_radius > 1)
+    options_.reject("spectral_radius", "it must be from 0 to 1.");
+  if (std::min(read.mass_damping, read.stiffness_damping) < 0)
+    options_.reject(read.mass_damping < 0 ? "damping_mass" : "damping_stiffness", "it cannot be negative.");
+  steps = static_cast<int>(std::ceil(end / longest * (1 - 1e-12)));
+  dynamics = read;
+}
+
 void Problem::read_parts() {
   const Part all{{},
                  given("forcing_vec", "A force for each unit of undeformed volume"),
-                 scalar("density", "The mass of a unit of undeformed volume, for -gravity"),
+                 scalar("density", "The mass of a unit of undeformed volume, for -gravity and for inertia"),
                  scalar("expansion", "The strain for each unit of -temperature"),
                  scalar("temperature", "The rise from the state that is free of stress")};
   gravity = given("gravity", "The acceleration that gives the body its weight");
@@ -65,13 +107,13 @@ void Problem::read_parts() {
 
   const bool heated = std::ranges::any_of(parts, [](const Part& part) { return !part.temperature.formulas.empty(); });
   for (const Part& part : parts) {
-    if (!part.density.formulas.empty() && gravity.formulas.empty())
-      options_.reject(part.density.key, "a density acts only under -gravity.");
+    if (!part.density.formulas.empty() && gravity.formulas.empty() && !dynamics)
+      options_.reject(part.density.key, "a density acts only under -gravity, or with -analysis dynamic.");
     if (!part.expansion.formulas.empty() && !heated)
       options_.reject(part.expansion.key, "an expansion acts only with -temperature.");
     for (const Given* property : {&part.density, &part.expansion}) {
       if (std::ranges::any_of(property->formulas, has_own_time))
-        options_.reject(property->key, "t is the share of the load, on which a material does not depend.");
+        options_.reject(property->key, "a material does not depend on t.");
     }
   }
   if (axisymmetric && !gravity.formulas.empty() && gravity.formulas[0].constant() != 0.0)
@@ -141,6 +183,16 @@ void Problem::read_loads() {
   }
 }
 
+void Problem::read_contacts() {
+  for (const std::string& group : options_.list("bc_contact", "Groups of faces that may touch a rigid obstacle")) {
+    const std::string start = "bc_contact_" + group;
+    contacts.push_back({group, read_obstacle(options_, start, group), given(start + "_translate")});
+  }
+  describe_obstacle(options_);
+  if (dynamics && !contacts.empty() && dynamics->spectral_radius > most_radius_with_contact)
+    options_.reject("spectral_radius", "with contact it may be 0.7 at most, since an impact gains energy otherwise.");
+}
+
 std::vector<Formula> Problem::ramped(const Given& given, int count) const {
   std::vector<Formula> formulas = given.formulas;
   // A vector in the plane may be written with a z of zero.
@@ -149,7 +201,7 @@ std::vector<Formula> Problem::ramped(const Given& given, int count) const {
     options_.reject(given.key,
                     text("expected ", count, count == 1 ? " value" : " values", ", not ", formulas.size(), "."));
   for (Formula& formula : formulas) {
-    if (!has_own_time(formula)) formula = fields.parse(text("t*", formula));
+    if (!has_own_time(formula) && !dynamics) formula = fields.parse(text("t*", formula));
   }
   return formulas;
 }
@@ -160,6 +212,9 @@ std::vector<Formula> Problem::motion(const Clamp& clamp, int dim, bool finite_st
   std::vector<Formula> formulas = ramped(clamp.translation, dim);
   if (clamp.rotation.empty()) return formulas;
 
+  if (dynamics)
+    options_.reject(start + "_rotate",
+                    "in a dynamic run, write the motion as formulas of t in -" + start + "_translate.");
   if (axisymmetric) options_.reject(start + "_rotate", "a body of revolution cannot turn and stay one.");
   const std::vector<double>& given = clamp.rotation;
   const double length = std::hypot(given[0], given[1], given[2]), angle = given[3];

@@ -1,7 +1,9 @@
-// The body, its supports and its loads, as the options state them. The time t is the share of the load, from 0 to 1.
+// The body, its supports and its loads, as the options state them. In a static run, the time t is the share of the
+// load, from 0 to 1.
 #pragma once
 
 #include <sinter/app.hpp>
+#include <sinter/physics/contact.hpp>
 #include <sinter/sinter.hpp>
 #include <sinter/steps.hpp>
 #include <string>
@@ -44,6 +46,21 @@ struct Load {
   Given value;
 };
 
+/// An obstacle, and the faces that may touch it.
+struct Contact {
+  std::string group;
+  sinter::physics::Obstacle obstacle;
+  Given translation;
+};
+
+/// What a dynamic run has besides.
+struct Dynamics {
+  double spectral_radius = 0;
+  /// Rayleigh's factors of the mass and of the stiffness.
+  double mass_damping = 0, stiffness_damping = 0;
+  Given displacement, velocity;
+};
+
 class Problem {
  public:
   /// Reads all keys. What depends on the mesh is checked by the other members.
@@ -51,8 +68,9 @@ class Problem {
 
   /// For a mesh of `dim` dimensions. A linear problem's rotations are infinitesimal.
   [[nodiscard]] std::vector<sinter::Dirichlet> supports(int dim, bool finite_strain) const;
-  /// `count` formulas, each multiplied by t unless it has a t of its own.
+  /// `count` formulas. In a static run, each is multiplied by t unless it has a t of its own.
   [[nodiscard]] std::vector<sinter::Formula> ramped(const Given& given, int count) const;
+  [[nodiscard]] double time_at(int step) const { return end * step / steps; }
   /// For physics: a formula as it is, and times the length of the ring that a point stands for.
   [[nodiscard]] sinter::Coefficient at_points(const sinter::Formula& formula) const {
     return {formula, fields.values()};
@@ -70,17 +88,23 @@ class Problem {
   std::vector<Slip> slips;
   std::vector<std::string> rollers;
   std::vector<Load> tractions, pressures, forces;
+  std::vector<Contact> contacts;
   std::vector<sinter::Probe> probes;
-  int steps = 1, max_cutbacks = 0;
+  std::optional<Dynamics> dynamics;
+  /// The last t.
+  double end = 1;
+  int steps = 1, output_interval = 1, max_cutbacks = 0;
   std::filesystem::path output;
   sinter::StepFiles files;
 
  private:
   [[nodiscard]] Given given(const std::string& key, const char* help = "");
   [[nodiscard]] Given scalar(const std::string& key, const char* help = "");
+  void read_steps();
   void read_parts();
   void read_supports();
   void read_loads();
+  void read_contacts();
   [[nodiscard]] std::vector<sinter::Formula> motion(const Clamp& clamp, int dim, bool finite_strain) const;
 
   const sinter::Options& options_;

@@ -33,7 +33,19 @@ struct Response {
 
 }  // namespace
 
-RestState::RestState(const sinter::detail::HostPotential& energy) {
+RestState::RestState(const sinter::Potential& potential) {
+  const sinter::detail::HostPotential energy(potential);
+  if (potential.logarithmic[0]) {
+    // The variables are the logarithms of the stretches.
+    const auto at = [&](double a, double b) { return energy(sinter::Vec<Number, 3>{a, b, b}); };
+    const sinter::Derivatives<Number> rest = at(0, 0);
+    shear = (rest.second[0].value - rest.second[1].value) / 2;
+    bulk = (rest.second[0].value + 2 * rest.second[1].value) / 3;
+    tension = std::abs(rest.first[0].value) > 1e-12 * std::abs(bulk) ? rest.first[0].value : 0;
+    defined = std::isfinite(rest.value.value + at(1e-4, -1e-4).value.value + at(-1e-4, 1e-4).value.value);
+    bounded = std::isfinite(shear + bulk + rest.first[0].value);
+    return;
+  }
   // The energy keeps its digits at any strain, so a stiffness that grows without bound shows between the last two.
   constexpr double slight = 1e-4, tiny = 1e-20, tinier = 1e-40, growth = 2;
   const Site site{energy};

@@ -6,7 +6,7 @@ namespace elasticity {
 
 /// What a typed energy does in and near the undeformed state.
 struct RestState {
-  explicit RestState(const sinter::detail::HostPotential& energy);
+  explicit RestState(const sinter::Potential& potential);
 
   /// Whether the energy and the stress are finite at rest, and under a slight shear, swelling and shrinking.
   bool defined = true;

@@ -9,20 +9,13 @@ namespace {
 using sinter::Probe;
 
 // Among the results of physics::SolidFields.
-constexpr int von_mises_at = 6, displacement_at = 9;
+constexpr int von_mises_at = 6, plastic_strain_at = 9, displacement_at = 10;
 constexpr std::array stress_at{0, 3, 5, 3, 1, 4, 5, 4, 2};
 
-std::vector<sinter::Piece> integrands(const Body& body) {
-  std::vector<sinter::Piece> pieces;
-  pieces.reserve(body.pieces.size());
-  for (const Body::Piece& piece : body.pieces)
-    pieces.push_back({piece.solid.fields, piece.part.group.region, piece.fields});
-  return pieces;
-}
-
 /// The results of each material that has the probe, by its index in the body's pieces.
-std::map<int, std::vector<double>> values_at(const Probe& probe, const Body& body) {
-  return sinter::sample_pieces(body.unknowns, integrands(body), body.u, std::span(probe.point).first(body.dim));
+std::map<int, std::vector<double>> values_at(const Probe& probe, const Body& body,
+                                             const std::vector<sinter::Piece>& shown) {
+  return sinter::sample_pieces(body.unknowns, shown, body.u, std::span(probe.point).first(body.dim));
 }
 
 /// The key of a value on one side of a bond. The cells of no group of -material are "default".
@@ -37,8 +30,9 @@ std::array<double, stress_at.size()> stress_of(const std::vector<double>& values
   return stress;
 }
 
-void report_probe(const sinter::Report& report, const Probe& probe, const Body& body) {
-  const std::map<int, std::vector<double>> sides = values_at(probe, body);
+void report_probe(const sinter::Report& report, const Probe& probe, const Body& body,
+                  const std::vector<sinter::Piece>& shown) {
+  const std::map<int, std::vector<double>> sides = values_at(probe, body, shown);
   // The mean of two sides would be a stress that exists in neither material, and the higher one is the safer to judge
   // by.
   const std::vector<double>& values =
@@ -46,6 +40,7 @@ void report_probe(const sinter::Report& report, const Probe& probe, const Body& 
   report.set({"probes", probe.name, "displacement"}, std::span(values).subspan(displacement_at, body.dim));
   report.set({"probes", probe.name, "stress"}, stress_of(values), 3);
   report.set({"probes", probe.name, "von_mises"}, values[von_mises_at]);
+  if (body.tension) report.set({"probes", probe.name, "plastic_strain"}, std::max(0.0, values[plastic_strain_at]));
   if (sides.size() == 1) return;
   for (const auto& [piece, own] : sides) {
     report.set(side_key(probe, body.pieces[piece], "stress"), stress_of(own), 3);
@@ -53,24 +48,51 @@ void report_probe(const sinter::Report& report, const Probe& probe, const Body& 
   }
 }
 
+void report_contacts(const sinter::Report& report, const Problem& problem, const Body& body, const Contacts& contacts) {
+  const sinter::NamedField pressure = contacts.pressure();
+  report.set("max_contact_pressure", pressure.space.extremes(pressure.values)[1]);
+  const std::vector<std::array<double, 3>> forces = contacts.forces(body.u);
+  for (std::size_t i = 0; i < forces.size(); i++)
+    report.set({"contacts", problem.contacts[i].group, "force"}, std::span(forces[i]).first(body.dim));
+}
+
+void report_motion(const sinter::Report& report, const Problem& problem, const Motion& motion, int dim) {
+  const Motion::Totals totals = motion.totals();
+  report.set("kinetic_energy", totals.kinetic_energy);
+  report.set("mean_displacement", std::span(totals.mean_displacement).first(dim));
+  report.set("mean_velocity", std::span(totals.mean_velocity).first(dim));
+  for (const Probe& probe : problem.probes)
+    report.set({"probes", probe.name, "velocity"}, motion.velocity_at(std::span(probe.point).first(dim)));
+}
+
 }  // namespace
 
 void check_probes(const sinter::Options& options, const Problem& problem, const Body& body) {
   for (const Probe& probe : problem.probes) {
     (void)probe.in(options, body.dim);
-    if (values_at(probe, body).empty()) options.reject("probe_" + probe.name, "that point is outside the mesh.");
+    if (values_at(probe, body, body.shown()).empty())
+      options.reject("probe_" + probe.name, "that point is outside the mesh.");
   }
 }
 
 void announce_state(const sinter::Report& report, const Problem& problem, const Body& body) {
   for (const char* key : {"strain_energy", "max_von_mises"}) report.announce(key);
+  if (body.tension) report.announce("max_plastic_strain");
+  if (body.motion) {
+    report.announce("kinetic_energy");
+    for (const char* key : {"mean_displacement", "mean_velocity"}) report.announce(key, body.dim);
+    for (const Probe& probe : problem.probes) report.announce({"probes", probe.name, "velocity"}, body.dim);
+  }
+  if (body.contacts) report.announce("max_contact_pressure");
+  for (const Contact& contact : problem.contacts) report.announce({"contacts", contact.group, "force"}, body.dim);
   for (const sinter::Dirichlet& support : body.settings.dirichlet)
     report.announce({"reactions", support.group}, body.dim);
   for (const Probe& probe : problem.probes) {
     report.announce({"probes", probe.name, "displacement"}, body.dim);
     report.announce({"probes", probe.name, "stress"}, stress_at.size(), 3);
     report.announce({"probes", probe.name, "von_mises"});
-    const std::map<int, std::vector<double>> sides = values_at(probe, body);
+    if (body.tension) report.announce({"probes", probe.name, "plastic_strain"});
+    const std::map<int, std::vector<double>> sides = values_at(probe, body, body.shown());
     if (sides.size() == 1) continue;
     for (const auto& [piece, values] : sides) {
       report.announce(side_key(probe, body.pieces[piece], "stress"), stress_at.size(), 3);
@@ -85,7 +107,12 @@ void report_state(const sinter::Report& report, const Problem& problem, const Bo
   report.set("dofs", body.unknowns.dofs());
   report.set("volume", totals.volume);
   report.set("strain_energy", totals.energy);
-  report.set("max_von_mises", sinter::peaks(body.unknowns, integrands(body), body.u)[von_mises_at]);
+  const std::vector<sinter::Piece> shown = body.shown();
+  const std::vector<double> peaks = sinter::peaks(body.unknowns, shown, body.u);
+  report.set("max_von_mises", peaks[von_mises_at]);
+  if (body.tension) report.set("max_plastic_strain", peaks[plastic_strain_at]);
+  if (body.motion) report_motion(report, problem, *body.motion, body.dim);
+  if (body.contacts) report_contacts(report, problem, body, *body.contacts);
 
   const std::vector<std::vector<double>> reactions = body.reactions();
   std::map<std::string, std::vector<double>> by_group;
@@ -95,11 +122,14 @@ void report_state(const sinter::Report& report, const Problem& problem, const Bo
   }
   for (const auto& [group, force] : by_group) report.set({"reactions", group}, force);
 
-  for (const Probe& probe : problem.probes) report_probe(report, probe, body);
+  for (const Probe& probe : problem.probes) report_probe(report, probe, body, shown);
 }
 
 sinter::DerivedFields stress_fields(const Body& body) {
-  return {body.unknowns, integrands(body), body.u, {{"stress", 6}, {"von_mises"}, {"J"}, {"energy_density"}}};
+  sinter::DerivedFields derived{
+      body.unknowns, body.shown(), body.u, {{"stress", 6}, {"von_mises"}, {"J"}, {"energy_density"}}};
+  if (body.tension) derived.fields.push_back({"plastic_strain"});
+  return derived;
 }
 
 }  // namespace elasticity

@@ -1,15 +1,14 @@
 #include "solid.hpp"
 
 #include <sinter/physics/diffusion.hpp>
-#include <sinter/physics/general_solid.hpp>
 
+#include "laws.hpp"
 #include "text.hpp"
 
 namespace elasticity {
 namespace {
 
 namespace physics = sinter::physics;
-using physics::SolidPart;
 using sinter::Formula;
 using Model = Material::Model;
 using At = physics::SolidCoefficient;
@@ -22,15 +21,15 @@ constexpr double kept_bulk = 2.0 / 3, kept_bulk_at_finite_strain = 1;
 /// The Schur complement is at most a mass matrix over 2 mu + lambda. GMRES is fastest with this many times that.
 constexpr double schur_factor = 1.7;
 
-template <class Law, class... Potential>
-Solid plain(const Law& law, const Potential&... potential) {
+template <class Elastic, class... Potential>
+Law plain(const Elastic& law, const Potential&... potential) {
   return {{law, {}, potential...},
-          {physics::StrainEnergy<Law>{law}, {}, potential...},
-          {physics::SolidFields<Law>{law}, {}, potential...}};
+          {physics::StrainEnergy<Elastic>{law}, {}, potential...},
+          {physics::SolidFields<Elastic>{law}, {}, potential...}};
 }
 
 /// A material of plain numbers has physics that reads no coefficients, which is the fastest.
-Solid plain_solid(const Material& material, double lambda, double mu, double mu_2, bool plane_stress) {
+Law plain_law(const Material& material, double lambda, double mu, double mu_2, bool plane_stress) {
   switch (material.model) {
     case Model::linear:
       return plain(plane_stress ? physics::LinearElastic::plane_stress(lambda, mu)
@@ -46,33 +45,22 @@ Solid plain_solid(const Material& material, double lambda, double mu, double mu_
   }
 }
 
-/// `scale` is that of the pressure, or 0 if there is none. The fields have other coefficients on the axis.
-template <class Law, class MixedLaw = Law, class... Potential>
-Solid general(double scale, const sinter::Coefficients& inside, const sinter::Coefficients& anywhere,
-              const Potential&... potential) {
-  if (scale == 0) {
-    return {{physics::GeneralSolid<Law, SolidPart::equations>{}, inside, potential...},
-            {physics::GeneralSolid<Law, SolidPart::energy>{}, inside, potential...},
-            {physics::GeneralSolid<Law, SolidPart::fields>{}, anywhere, potential...}};
-  }
-  return {{physics::MixedSolid<MixedLaw, SolidPart::equations>{scale}, inside, potential...},
-          {physics::MixedSolid<MixedLaw, SolidPart::energy>{scale}, inside, potential...},
-          {physics::MixedSolid<MixedLaw, SolidPart::fields>{scale}, anywhere, potential...}};
-}
-
-Solid general_solid(const Material& material, double scale, const sinter::Coefficients& inside,
-                    const sinter::Coefficients& anywhere) {
+Law general_law(const Material& material, double scale, const sinter::Coefficients& inside,
+                const sinter::Coefficients& anywhere) {
   using physics::FiniteLaw, physics::Graded;
   switch (material.model) {
     case Model::linear:
+    case Model::j2:
       return general<physics::GradedHooke>(scale, inside, anywhere);
     case Model::neo_hookean:
+    case Model::j2_finite:
       return general<FiniteLaw<Graded<physics::NeoHookean>>>(scale, inside, anywhere);
     case Model::isochoric:
       return general<FiniteLaw<Graded<physics::IsochoricNeoHookean>>>(scale, inside, anywhere);
     case Model::mooney_rivlin:
       return general<FiniteLaw<Graded<physics::MooneyRivlin>>>(scale, inside, anywhere);
     default:
+      if (material.in_stretches) return stretch_law(material, scale, inside, anywhere);
       return general<FiniteLaw<physics::WholeEnergy>, FiniteLaw<physics::SplitEnergy>>(scale, inside, anywhere,
                                                                                        material.potential);
   }
@@ -101,17 +89,33 @@ struct Moduli {
   }
 };
 
-}  // namespace
+/// The stiffness at rest, times Rayleigh's factor.
+std::vector<sinter::Coefficient> damping_of(const Problem& problem, const Material& material) {
+  const double factor = problem.dynamics ? problem.dynamics->stiffness_damping : 0;
+  if (factor == 0) return {};
+  const auto scaled = [&](const auto&... parts) {
+    return problem.at_points(problem.fields.parse(text(factor, "*(", parts..., ")")));
+  };
+  std::vector<sinter::Coefficient> list(At::count);
+  list[At::weight] = problem.weighted(1.0);
+  list[At::hoop] = problem.axisymmetric ? Formula("1/x") : 0.0;
+  list[At::moduli] = scaled(Moduli(problem, material).lambda, " + 2*", material.second_shear);
+  list[At::moduli + 1] = scaled(material.shear);
+  list[At::moduli + 2] = problem.plane_stress ? 1.0 : 0.0;
+  return list;
+}
 
-Solid solid_of(const Problem& problem, const Part& part, const Material& material, double cell, double radius) {
+Solid undamped(const Problem& problem, const Part& part, const Material& material, double cell, double radius,
+               const std::optional<Tension>& tension) {
   const auto parse = [&](const auto&... parts) { return problem.fields.parse(text(parts...)); };
   const Moduli moduli(problem, material);
   const std::optional<double> mu = material.shear.constant(), mu_2 = material.second_shear.constant(),
                               nu = material.poisson.constant();
   const bool heated = !part.temperature.formulas.empty() && part.expansion.formulas.at(0).constant() != 0.0;
   const physics::LinearElastic like{moduli.lambda.constant().value_or(material.typical_shear), material.typical_shear};
-  if (mu && mu_2 && nu && *nu < 0.5 && !heated && !material.mixed && !problem.axisymmetric) {
-    Solid solid = plain_solid(material, 2 * *mu * *nu / (1 - 2 * *nu), *mu, *mu_2, problem.plane_stress);
+  if (mu && mu_2 && nu && *nu < 0.5 && !heated && !material.mixed && !problem.axisymmetric && !material.plastic() &&
+      !material.in_stretches) {
+    Solid solid{plain_law(material, 2 * *mu * *nu / (1 - 2 * *nu), *mu, *mu_2, problem.plane_stress)};
     if (!material.finite_strain()) solid.linear = like;
     return solid;
   }
@@ -121,12 +125,20 @@ Solid solid_of(const Problem& problem, const Part& part, const Material& materia
   list[At::weight] = problem.weighted(1.0);
   if (heated) set(At::expansion, parse(part.expansion.formulas[0], "*", problem.ramped(part.temperature, 1)[0]));
   if (!problem.plane_stress) list[At::expansion_across] = list[At::expansion];
-  set(At::moduli, material.model == Model::isochoric || material.model == Model::energy ? moduli.bulk : moduli.lambda);
+  set(At::moduli, material.model == Model::isochoric || material.model == Model::energy || material.plastic()
+                      ? moduli.bulk
+                      : moduli.lambda);
   set(At::moduli + 1,
       material.model == Model::mooney_rivlin ? parse(material.shear, " - ", material.second_shear) : material.shear);
   set(At::moduli + 2, problem.plane_stress ? Formula(1.0) : material.second_shear);
   set(At::compliance, moduli.compliance);
   if (problem.axisymmetric) set(At::hoop, parse("1/x"));
+  std::optional<Solid> plastic;
+  if (material.plastic()) {
+    plastic = plastic_solid(problem, material, list, tension.value());
+    // What is left is an elastic law with no shear modulus.
+    set(At::moduli + 1, 0.0);
+  }
   const sinter::Coefficients inside = list;
   if (problem.axisymmetric) {
     // On the axis, u_x / x is its limit.
@@ -136,12 +148,24 @@ Solid solid_of(const Problem& problem, const Part& part, const Material& materia
   }
 
   const double scale = material.mixed ? material.typical_shear / cell : 0;
-  Solid solid = general_solid(material, scale, inside, list);
+  const Law law = general_law(material, scale, inside, list);
+  Solid solid = plastic.value_or(Solid{law});
+  if (plastic)
+    solid.bulk = material.reduced ? Law{law.stress.reduced(), law.energy.reduced(), law.fields.reduced()} : law;
   if (!material.finite_strain()) solid.linear = like;
   if (!material.mixed) return solid;
   const Formula mass = parse("(", -scale * scale, ")*(", schur_factor, " / (2*", material.shear, " + ", moduli.lambda,
                              ") + ", moduli.compliance, ")");
   solid.schur_complement = {physics::Diffusion{}, {0.0, problem.weighted(mass), 0.0}};
+  return solid;
+}
+
+}  // namespace
+
+Solid solid_of(const Problem& problem, const Part& part, const Material& material, double cell, double radius,
+               const std::optional<Tension>& tension) {
+  Solid solid = undamped(problem, part, material, cell, radius, tension);
+  solid.damping = damping_of(problem, material);
   return solid;
 }
 

@@ -6,16 +6,32 @@
 
 namespace elasticity {
 
-/// A material in its part of the body, as the physics of the equations, of the energy and of the fields to show.
-struct Solid {
+/// The physics of the equations, of the energy and of the fields to show.
+struct Law {
   sinter::Physics stress, energy, fields;
-  /// If the model is the linear one: moduli like its own.
+};
+
+/// A material in its part of the body.
+struct Solid : Law {
+  /// If the model is for small strain: moduli like its own.
   std::optional<sinter::physics::LinearElastic> linear;
   /// If it is mixed: what stands for the Schur complement of its pressure.
   std::optional<sinter::Physics> schur_complement;
+  /// If it is plastic, that law has only the deviator. These are the rest, and the deviator's equations with no flow.
+  std::optional<Law> bulk;
+  std::optional<sinter::Physics> unyielding;
+  /// The first coefficients of physics::Viscosity.
+  std::vector<sinter::Coefficient> damping;
 };
 
-/// `cell` is about the size of a cell, and `radius` the largest x.
-Solid solid_of(const Problem& problem, const Part& part, const Material& material, double cell, double radius);
+/// The mean stress in plastic parts, which their fields read.
+struct Tension {
+  sinter::Space space;
+  sinter::Handle<Vec> values;
+};
+
+/// `cell` is about the size of a cell, and `radius` the largest x. A plastic material needs the `tension`.
+Solid solid_of(const Problem& problem, const Part& part, const Material& material, double cell, double radius,
+               const std::optional<Tension>& tension);
 
 }  // namespace elasticity

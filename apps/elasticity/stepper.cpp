@@ -14,19 +14,6 @@ constexpr int easy_iterations = 4;
 /// Of GMRES.
 constexpr PetscInt restart = 100;
 
-/// A step that turns a slender part stretches it too, which the next step undoes. The line search sees only the
-/// stretch, and would crawl. So where it would take less than this share of a step, the whole step is taken.
-constexpr double least_share = 0.05;
-
-PetscErrorCode leap(SNESLineSearch search, Vec from, Vec step, Vec to, PetscBool* changed_step, PetscBool* changed_end,
-                    void* /*context*/) {
-  PetscReal share = 1;
-  PetscCall(SNESLineSearchGetLambda(search, &share));
-  *changed_step = PETSC_FALSE;
-  *changed_end = share > 0 && share < least_share ? PETSC_TRUE : PETSC_FALSE;
-  return *changed_end ? VecWAXPY(to, -1, step, from) : PETSC_SUCCESS;
-}
-
 }  // namespace
 
 Stepper::Stepper(const sinter::App& app, const Problem& problem, Body& body)
@@ -34,34 +21,29 @@ Stepper::Stepper(const sinter::App& app, const Problem& problem, Body& body)
       body_(body),
       turns_(problem, body),
       max_cutbacks_(problem.max_cutbacks),
-      predicts_(body.finite_strain && std::ranges::any_of(body.settings.dirichlet,
-                                                          [](const auto& support) { return !support.values.empty(); })),
+      predicts_(body.nonlinear() && std::ranges::any_of(body.settings.dirichlet,
+                                                        [](const auto& support) { return !support.values.empty(); })),
       solved_(body.unknowns.create_vector()),
       residual_(body.unknowns.create_vector()),
       change_(body.unknowns.create_vector()) {
   call(SNESCreate(PETSC_COMM_WORLD, snes_.out()));
-  call(SNESSetType(snes_, body.finite_strain ? SNESNEWTONLS : SNESKSPONLY));
-  call(SNESSetTolerances(snes_, PETSC_CURRENT, 1e-9, PETSC_CURRENT, 25, PETSC_CURRENT));
-  // When a slender body bends, a good step may raise the residual by orders of magnitude. So that is no sign of
-  // failure, and the line search looks at the energy's slope instead.
+  call(SNESSetType(snes_, body.nonlinear() ? SNESNEWTONLS : SNESKSPONLY));
+  call(SNESSetTolerances(snes_, PETSC_CURRENT, 1e-9, PETSC_CURRENT, body.contacts ? 50 : 25, PETSC_CURRENT));
+  // When a slender body bends, a good step may raise the residual by orders of magnitude, so that is no sign of
+  // failure.
   call(SNESSetDivergenceTolerance(snes_, PETSC_UNLIMITED));
-  SNESLineSearch search = nullptr;
-  call(SNESGetLineSearch(snes_, &search));
-  if (body.finite_strain) call(SNESLineSearchSetType(search, SNESLINESEARCHCP));
-  // An absolute tolerance is a force, and in some units every force is under it.
-  call(SNESLineSearchSetTolerances(search, PETSC_DEFAULT, PETSC_DEFAULT, PETSC_DEFAULT, 0, PETSC_DEFAULT,
-                                   PETSC_DEFAULT));
+  // Each iteration may add only one ring of points to a contact.
+  progress_.patience = body.contacts ? 20 : 6;
+  choose_line_search(snes_, body.remembers() ? &progress_ : nullptr);
   call(SNESGetKSP(snes_, &ksp_));
   call(KSPSetType(ksp_, body.definite ? KSPCG : KSPGMRES));
   call(KSPGMRESSetRestart(ksp_, restart));
   // A thermal stress is a small difference of large ones, so it needs more digits.
   const bool heated =
       std::ranges::any_of(problem.parts, [](const Part& part) { return !part.temperature.formulas.empty(); });
-  call(KSPSetTolerances(ksp_, body.finite_strain ? 1e-5 : heated ? 1e-12 : 1e-10, 0, PETSC_CURRENT, PETSC_CURRENT));
+  call(KSPSetTolerances(ksp_, body.nonlinear() ? 1e-5 : heated ? 1e-12 : 1e-10, 0, PETSC_CURRENT, PETSC_CURRENT));
   call(SNESSetFromOptions(snes_));
-  PetscBool by_slope = PETSC_FALSE;
-  call(PetscObjectTypeCompare(reinterpret_cast<PetscObject>(search), SNESLINESEARCHCP, &by_slope));
-  if (by_slope) call(SNESLineSearchSetPostCheck(search, leap, nullptr));
+  finish_line_search(snes_, body.remembers());
   // A case may name the method for definite matrices, and get a pressure by default.
   PetscBool needs_definite = PETSC_FALSE;
   call(PetscObjectTypeCompareAny(reinterpret_cast<PetscObject>(ksp_), &needs_definite, KSPCG, KSPPIPECG, KSPCR, ""));
@@ -73,16 +55,25 @@ Stepper::Stepper(const sinter::App& app, const Problem& problem, Body& body)
   // A shorter step cannot mend a linear problem, and would only hide that one linear solve is not enough for another.
   PetscBool one_solve = PETSC_FALSE;
   call(PetscObjectTypeCompare(reinterpret_cast<PetscObject>(static_cast<SNES>(snes_)), SNESKSPONLY, &one_solve));
-  if (one_solve || !body.finite_strain) max_cutbacks_ = 0;
-  if (!body.finite_strain) {
+  if (one_solve || !body.nonlinear()) max_cutbacks_ = 0;
+  if (body.motion) {
+    advice_ = ". The report is of the last time that was solved for";
+  } else if (!body.nonlinear()) {
     advice_ =
         ". Parts that are joined at just a point or an edge make the problem singular. For a large, thin "
         "body, try -pc_type lu";
+  } else if (!one_solve && body.remembers()) {
+    advice_ = std::string(". The report is of the last load that was solved for, which is probably the limit load: ") +
+              (!body.contacts ? "the body collapses there"
+               : body.tension ? "the body collapses there, or slips off its obstacles"
+                              : "the body slips off its obstacles there, or buckles");
   } else if (!one_solve) {
     advice_ =
         ". The report is of the last load that was solved for. The body may buckle or burst there, or the mesh may be "
         "too coarse for the strain";
   }
+  // The Jacobian of a linear body is the same in every step.
+  if (body.motion && !body.nonlinear()) call(SNESSetLagJacobian(snes_, -2));
   body.form.attach(snes_);
 }
 
@@ -90,6 +81,8 @@ void Stepper::resume(double load) {
   load_ = load;
   body_.unknowns.set_time(load);
   call(VecCopy(body_.u, solved_));
+  if (body_.contacts) body_.contacts->resume();
+  if (body_.motion) body_.motion->resume();
 }
 
 std::string Stepper::step_to(double target) {
@@ -109,17 +102,21 @@ std::string Stepper::halve_until_at(double target) {
     const std::int64_t before = newton_iterations;
     const std::string failure = attempt(load);
     if (failure.empty()) {
+      if (body_.tension && !body_.motion) trend_.remember(solved_, body_.u);
+      body_.commit();
       call(VecCopy(body_.u, solved_));
       load_ = load;
       done = next;
-      if (halvings_ > 0 && newton_iterations - before <= easy_iterations) halvings_--;
+      if (halvings_ > 0 && newton_iterations - before <= easy_iterations * (body_.remembers() ? 2 : 1)) halvings_--;
       continue;
     }
     call(VecCopy(solved_, body_.u));
     body_.unknowns.set_time(load_);
+    if (body_.contacts) body_.contacts->restore();
+    if (body_.motion) body_.motion->resume();
     while (std::ldexp(1.0, -halvings_) >= next - done) halvings_++;
     std::ostringstream line;
-    line << "from load " << load_ << " to " << load << ", " << failure;
+    line << (body_.motion ? "from time " : "from load ") << load_ << " to " << load << ", " << failure;
     if (halvings_ > max_cutbacks_) return line.str() + advice_;
     app_.print("  " + line.str() + ": halving the step");
     cutbacks++;
@@ -128,6 +125,17 @@ std::string Stepper::halve_until_at(double target) {
 }
 
 std::string Stepper::attempt(double load) {
+  if (body_.motion) body_.motion->aim(load - load_);
+  // The first guess is elastic, since any point may unload.
+  if (predicts_) body_.set_yielding(false);
+  std::string failure = guess(load);
+  if (predicts_) body_.set_yielding(true);
+  if (failure.empty()) failure = solve();
+  while (failure.empty() && body_.contacts && body_.contacts->augment(body_.u)) failure = solve();
+  return failure;
+}
+
+std::string Stepper::guess(double load) {
   if (predicts_) {
     body_.form.advance(load, body_.u, residual_);
   } else {
@@ -140,10 +148,15 @@ std::string Stepper::attempt(double load) {
     body_.check_loads(load);
     throw sinter::Error("the forces overflow: a load, a displacement or a modulus is too large.");
   }
-  if (predicts_) {
-    if (std::string failure = predict(); !failure.empty()) return failure;
+  if (body_.motion) {
+    body_.motion->coast(body_.u);
+  } else if (body_.tension && trend_.extrapolate(residual_, solved_, body_.u)) {
+    return "";
   }
+  return predicts_ ? predict() : "";
+}
 
+std::string Stepper::solve() {
   const sinter::Equilibrium::Result result = body_.equilibrium->solve(snes_, body_.u);
   newton_iterations += result.newton_iterations;
   krylov_iterations += result.krylov_iterations;

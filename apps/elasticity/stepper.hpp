@@ -2,11 +2,13 @@
 
 #include <cstdint>
 
+#include "line_search.hpp"
+#include "trend.hpp"
 #include "turns.hpp"
 
 namespace elasticity {
 
-/// Raises the load on a body, with Newton's method.
+/// Raises the load on a body, or takes it through time, with Newton's method. Either is called the load here.
 class Stepper {
  public:
   /// Reads PETSc's options.
@@ -28,11 +30,15 @@ class Stepper {
   /// These return why they failed, or nothing.
   std::string halve_until_at(double target);
   std::string attempt(double load);
+  std::string guess(double load);
   std::string predict();
+  std::string solve();
 
   const sinter::App& app_;
   Body& body_;
   Turns turns_;
+  Trend trend_;
+  Progress progress_;
   int max_cutbacks_;
   /// What to add to the message when halving does not help.
   std::string advice_;

@@ -42,8 +42,16 @@ std::vector<Point> places_in(const sinter::Mesh& mesh) {
 
 Turns::Turns(const Problem& problem, const Body& body)
     : variables_(problem.fields.first_own()), increments_(intervals), angles_(intervals + 1) {
-  if (!body.finite_strain) return;
+  // Inertia carries a body through a turn.
+  if (problem.dynamics) return;
   const std::vector<Point> places = places_in(body.mesh);
+  if (body.remembers()) {
+    for (const Clamp& clamp : problem.clamps) find_reversals(clamp.translation.formulas, places);
+    for (const Slip& slip : problem.slips) find_reversals(slip.translation.formulas, places);
+    for (const Contact& contact : problem.contacts) find_reversals(contact.translation.formulas, places);
+    for (const auto& [load, region] : body.loads) find_reversals(load.formulas, places);
+  }
+  if (!body.finite_strain) return;
   for (const Clamp& clamp : problem.clamps) {
     follow(clamp.translation.formulas, places);
     if (clamp.rotation.empty()) continue;
@@ -82,8 +90,43 @@ void Turns::follow(const std::vector<sinter::Formula>& vector, const std::vector
   }
 }
 
+void Turns::find_reversals(const std::vector<sinter::Formula>& vector, const std::vector<Point>& places) {
+  std::vector<double> variables(variables_, 1.0);
+  for (const sinter::Formula& formula : vector) {
+    if (!has_own_time(formula)) continue;
+    // A load that travels peaks at other times in each place, so only the place where it varies most is followed.
+    std::vector<double> values;
+    Point where{};
+    const auto value = [&](const Point& x, double time) {
+      std::ranges::copy(std::array{x[0], x[1], x[2], time}, variables.begin());
+      return formula(variables);
+    };
+    double range = 0;
+    for (const Point& x : places) {
+      std::vector<double> here;
+      for (int i = 0; i <= intervals; i++) here.push_back(value(x, 1.0 * i / intervals));
+      if (const auto [low, high] = std::ranges::minmax(here); high - low > range)
+        std::tie(range, where, values) = std::tuple(high - low, x, here);
+    }
+    // The sense of a change is 1, -1, or 0 while the load is held.
+    const auto sense = [](double from, double to) { return to > from ? 1 : to < from ? -1 : 0; };
+    for (int i = 1; i + 1 < std::ssize(values); i++) {
+      const int before = sense(values[i - 1], values[i]), after = sense(values[i], values[i + 1]);
+      if (before == after || before == 0) continue;
+      // This finds the first time at which the load is furthest.
+      double low = (i - 1.0) / intervals, high = (i + 1.0) / intervals;
+      while (high - low > 1e-14) {
+        const double a = low + (high - low) / 3, b = high - (high - low) / 3;
+        const bool goes_on = sense(value(where, a), value(where, b)) == before;
+        (goes_on ? low : high) = goes_on ? a : b;
+      }
+      reversals_.push_back(low);
+    }
+  }
+}
+
 double Turns::angle_at(double time) const {
-  const int interval = std::min(static_cast<int>(time * intervals), intervals - 1);
+  const int interval = static_cast<int>(std::min(time * intervals, intervals - 1.0));
   return angles_[interval] + (time * intervals - interval) * increments_[interval];
 }
 
@@ -96,13 +139,20 @@ std::vector<double> Turns::stops(double from, double to) const {
     const auto interval = std::ranges::lower_bound(angles_, angle) - angles_.begin() - 1;
     loads.push_back((interval + (angle - angles_[interval]) / increments_[interval]) / intervals);
   }
+  // A smooth peak is found to about half of the digits.
+  constexpr double same = 1e-7;
+  std::ranges::copy_if(reversals_, std::back_inserter(loads),
+                       [&](double at) { return at > from + same && at < to - same; });
+  std::ranges::sort(loads);
+  loads.erase(std::ranges::unique(loads, [](double a, double b) { return b - a < same; }).begin(), loads.end());
   loads.push_back(to);
   return loads;
 }
 
 std::string linear_part_turned_too_far(const Body& body) {
   std::optional<double> energy;
-  for (const auto& [material, part, solid, fields] : body.pieces) {
+  for (const Body::Piece& piece : body.pieces) {
+    const auto& [part, solid] = std::tie(piece.part, piece.solid);
     if (!body.finite_strain || !solid.linear) continue;
     if (!energy) energy = body.totals().energy;
     const std::vector<double> sums = sinter::integrate(
@@ -113,9 +163,9 @@ std::string linear_part_turned_too_far(const Body& body) {
     const std::string& group = part.group.region.group;
     std::ostringstream message;
     message.precision(2);
-    message
-        << "the linear material" << (group.empty() ? "" : " '" + group + "'") << " turns by about " << angle
-        << " radians, which is too far for its small-strain law. Give it the model neo-hookean, with the same E and nu";
+    message << "the linear material" << (group.empty() ? "" : " '" + group + "'") << " turns by about " << angle
+            << " radians, which is too far for its small-strain law. Give it the model "
+            << (piece.material.plastic() ? "j2-finite" : "neo-hookean") << ", with the same E and nu";
     return message.str();
   }
   return "";

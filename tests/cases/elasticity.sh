@@ -8,7 +8,7 @@ list_elasticity() {
     name=case/${name#"$data"/yaml/}
     case $name in
       */cube_neo_hookean.yaml | */nafems_le1.yaml) printf '%s\n' "$name/1" "$name/3" ;;
-      */link.yaml) printf '%s\n' "long/$name/1" "long/$name/3" ;;
+      */link.yaml | */hertz.yaml | */ogden.yaml) printf '%s\n' "long/$name/1" "long/$name/3" ;;
       *) printf '%s\n' "$name/1" "long/$name/3" ;;
     esac
   done

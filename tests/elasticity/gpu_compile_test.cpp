@@ -1,6 +1,7 @@
 #include "gpu_compile.hpp"
 
-#include <sinter/physics/solid.hpp>
+#include <sinter/physics/contact.hpp>
+#include <sinter/physics/plasticity.hpp>
 
 #include "models.hpp"
 
@@ -59,6 +60,33 @@ TEST_P(GpuCompilation, LongEveryKernelOfTheAppCompiles) {
     for (const Action action : {apply, diagonal, coo})
       compile(integral({physics::Pressure<true>{}, load}, dim, true, dim, true), action);
   }
+}
+
+TEST_P(GpuCompilation, LongPlasticityAndContactCompile) {
+  const auto compile_all = [&](const Physics& physics, Shape shape, int numbers) {
+    const Box box{shape};
+    const Quadrature rule = quadrature(shape, 3);
+    const spec::Element field = box.element(2, 3, rule);
+    spec::Restriction history{.cells = 1, .nodes = field.basis->cell_points(), .components = numbers};
+    for (; std::ssize(history.offsets) < history.nodes; history.size += numbers)
+      history.offsets.push_back(static_cast<std::int32_t>(history.size));
+    const spec::Element past = spec::Element{std::make_shared<spec::Restriction>(history), nullptr}.in(2);
+    for (const bool tangent : {false, true}) {
+      const spec::Operator op = spec::weak_form({.physics = physics,
+                                                 .tangent = tangent,
+                                                 .coordinates = box.element(1, 3, rule),
+                                                 .trial = {field},
+                                                 .state = {field.in(1), past},
+                                                 .test = {field}});
+      compile(op, apply);
+      if (tangent) compile(op, diagonal);
+    }
+  };
+  using physics::PlasticSolid, physics::SolidPart;
+  const std::vector<Formula> ones(physics::PlasticCoefficient::count, 1.0);
+  compile_all({PlasticSolid<physics::SmallPlasticity, SolidPart::equations>{}, ones}, hexahedron, 7);
+  compile_all({PlasticSolid<physics::FinitePlasticity, SolidPart::equations>{}, ones}, hexahedron, 7);
+  compile_all({physics::Contact<true>{{.direction = {0, 0, 1}, .friction = 1}}, ones}, quadrilateral, 8);
 }
 
 // NVRTC is held to fewer registers, and does spill a few.

@@ -69,7 +69,7 @@ class SolidPoint {
 /// The displacement is the only field.
 template <class Law, SolidPart part>
 struct GeneralSolid {
-  static constexpr const char* header = "sinter/physics/general_solid.hpp";
+  static constexpr const char* header = Law::solid_header;
   static constexpr int components = per_dimension;
   static constexpr bool symmetric = true;
   Law law;
@@ -89,12 +89,13 @@ struct GeneralSolid {
 
   template <class T, int dim>
     requires(Law::finite_strain && part == SolidPart::equations)
-  SINTER_POINT Vec<T, 18> linearize(const State<T, dim, dim>& u, const auto& at) const {
+  SINTER_POINT Vec<T, Law::kept> linearize(const State<T, dim, dim>& u, const auto& at) const {
     return law.linearize(State<T, 3, 3>{.gradient = SolidPoint<Law, T, dim>(at).elastic(u)}, at);
   }
 
   template <class T, int dim>
-  SINTER_POINT Flux<T, dim, dim> tangent(const Vec<T, 18>& stored, const State<T, dim, dim>& du, const auto& at) const {
+  SINTER_POINT Flux<T, dim, dim> tangent(const Vec<T, Law::kept>& stored, const State<T, dim, dim>& du,
+                                         const auto& at) const {
     const SolidPoint<Law, T, dim> point(at);
     return point.flux(law.tangent(stored, State<T, 3, 3>{.gradient = point.change(du)}, at).gradient);
   }
@@ -103,7 +104,7 @@ struct GeneralSolid {
 /// The second field is the pressure over `scale`, and positive in tension.
 template <class Law, SolidPart part>
 struct MixedSolid {
-  static constexpr const char* header = "sinter/physics/general_solid.hpp";
+  static constexpr const char* header = Law::solid_header;
   static constexpr bool symmetric = Law::symmetric;
   /// With a shear modulus over a cell's size, both fields are lengths, and both equations are forces.
   double scale = 1;
@@ -127,30 +128,30 @@ struct MixedSolid {
     }
   }
 
-  /// The law's own entries, with the pressure in the derivatives by L; then J, and the constraint's derivatives by L
+  /// The law's own entries, with the pressure in them; then J, and the constraint's derivatives by L
   /// and p.
   template <class T, int dim>
     requires(Law::finite_strain && part == SolidPart::equations)
-  SINTER_POINT Vec<T, 21> linearize(const State<T, dim, dim>& u, const State<T, dim>& q, const auto& at) const {
+  SINTER_POINT Vec<T, Law::kept + 3> linearize(const State<T, dim, dim>& u, const State<T, dim>& q,
+                                               const auto& at) const {
     const Matrix<T, 3> h = SolidPoint<Law, T, dim>(at).elastic(u);
     const VolumeConstraint<T> constraint = law.constraint(swelling(h), scale * q.value, at);
-    Vec<T, 18> own = law.linearize(State<T, 3, 3>{.gradient = h}, at);
+    Vec<T, Law::kept> own = law.linearize(State<T, 3, 3>{.gradient = h}, at);
     const T j = 1.0 + swelling(h);
-    own[2] += scale * q.value * j;
-    own[8] += scale * q.value * j;
+    Law::add_pressure(own, scale * q.value * j);
     const Vec<T, 3> more{j, j * constraint.by_volume, constraint.by_pressure};
-    return generate<21>([&](int i) { return i < 18 ? own[i] : more[i - 18]; });
+    return generate<Law::kept + 3>([&](int i) { return i < Law::kept ? own[i] : more[i - Law::kept]; });
   }
 
   template <class T, int dim>
-  SINTER_POINT auto tangent(const Vec<T, 21>& stored, const State<T, dim, dim>& du, const State<T, dim>& dq,
+  SINTER_POINT auto tangent(const Vec<T, Law::kept + 3>& stored, const State<T, dim, dim>& du, const State<T, dim>& dq,
                             const auto& at) const {
     const SolidPoint<Law, T, dim> point(at);
-    const Vec<T, 18> own = generate<18>([&](int i) { return stored[i]; });
+    const Vec<T, Law::kept> own = generate<Law::kept>([&](int i) { return stored[i]; });
     const Matrix<T, 3> dh = point.change(du), g = law.template inverse_transpose<3>(own, at);
-    const T dp = scale * dq.value;
-    return fluxes(point.flux(law.tangent(own, State<T, 3, 3>{.gradient = dh}, at).gradient + (stored[18] * dp) * g),
-                  Flux<T, dim>{.value = scale * point.volume() * (stored[19] * dot(g, dh) + stored[20] * dp)});
+    const T dp = scale * dq.value, *more = &stored[Law::kept];
+    return fluxes(point.flux(law.tangent(own, State<T, 3, 3>{.gradient = dh}, at).gradient + (more[0] * dp) * g),
+                  Flux<T, dim>{.value = scale * point.volume() * (more[1] * dot(g, dh) + more[2] * dp)});
   }
 
  private:

@@ -14,6 +14,7 @@ struct Response {
   /// Cauchy's; and in the plane, its entry zz.
   Matrix<T, dim> stress;
   T across;
+  T plastic_strain = 0.0;
 };
 
 /// Hooke's law, with Lame's parameters.
@@ -117,9 +118,10 @@ struct Turning {
   }
 };
 
-/// Cauchy's stress (xx, yy, zz, xy, yz, xz), von Mises' stress, J, the energy density and the displacement (x, y, z).
+/// Cauchy's stress (xx, yy, zz, xy, yz, xz), von Mises' stress, J, the energy density, the plastic strain and the
+/// displacement (x, y, z).
 template <class T, int dim, int components>
-SINTER_POINT Vec<T, 12> solid_fields(const Response<T, dim>& response, const Vec<T, components>& u) {
+SINTER_POINT Vec<T, 13> solid_fields(const Response<T, dim>& response, const Vec<T, components>& u) {
   const Matrix<T, dim>& s = response.stress;
   const T zero = 0.0, zz = dim == 3 ? s[dim - 1][dim - 1] : response.across;
   const T yz = dim == 3 ? s[1][dim - 1] : zero, xz = dim == 3 ? s[0][dim - 1] : zero;
@@ -134,6 +136,7 @@ SINTER_POINT Vec<T, 12> solid_fields(const Response<T, dim>& response, const Vec
           mises,
           response.volume_ratio,
           response.energy,
+          response.plastic_strain,
           u[0],
           u[1],
           components == 3 ? u[components - 1] : zero};
@@ -148,7 +151,7 @@ struct SolidFields {
 
   template <class T, int dim>
     requires(dim > 1)
-  SINTER_POINT Vec<T, 12> operator()(const State<T, dim, dim>& u, const auto& at) const {
+  SINTER_POINT Vec<T, 13> operator()(const State<T, dim, dim>& u, const auto& at) const {
     return solid_fields(solid.respond(u.gradient, at), u.value);
   }
 };

@@ -27,7 +27,10 @@ struct VolumeConstraint {
 
 /// Hooke's law. The moduli are lambda, mu, and 1 for plane stress, where lambda is that of a thin sheet.
 struct GradedHooke {
+  static constexpr const char* solid_header = "sinter/physics/general_solid.hpp";
   static constexpr bool finite_strain = false, symmetric = true;
+  /// The numbers that its tangent stores.
+  static constexpr int kept = 1;
 
   template <class T>
   SINTER_POINT Response<T, 3> respond(const Matrix<T, 3>& h, const auto& at) const {
@@ -35,7 +38,8 @@ struct GradedHooke {
     const T tension = moduli[0] * trace(h), free_faces = moduli[2] * tension;
     Matrix<T, 3> stress = moduli[1] * (h + transpose(h)) + tension * identity<T, 3>();
     stress[2][2] -= free_faces;
-    return {0.5 * dot(stress, h), 1.0 + trace(h) - free_faces / (2.0 * moduli[1]), stress, stress[2][2]};
+    return {0.5 * dot(stress, h), 1.0 + trace(h) - free_faces / select(moduli[1] > 0.0, 2.0 * moduli[1], T(1.0)),
+            stress, stress[2][2]};
   }
 
   template <class T>
@@ -86,6 +90,17 @@ struct WholeEnergy : TypedEnergy {
   static constexpr bool symmetric = true;
 };
 
+/// For a pressure that stands for a part of an energy: `part` has that, and its two derivatives by L.
+template <class T>
+SINTER_POINT VolumeConstraint<T> split_constraint(const Vec<T, 3>& part, const T& swelling, const T& p,
+                                                  const auto& at) {
+  const T compliance = at.coefficient[SolidCoefficient::compliance], j = 1.0 + swelling;
+  const T pressure = part[1] / j, stiffness = (part[2] - part[1]) / (j * j);
+  // The energy is taken where J fits p, by one step of Newton's method.
+  return {compliance * (pressure - p), compliance * stiffness, -compliance,
+          part[0] + 0.5 * (p * p - pressure * pressure) / stiffness};
+}
+
 /// A typed energy in the mixed formulation. The pressure stands for what the energy is under a pure change of volume,
 /// less the first modulus times L^2 / 2.
 struct SplitEnergy {
@@ -107,12 +122,7 @@ struct SplitEnergy {
 
   template <class T>
   SINTER_POINT VolumeConstraint<T> constraint(const T& swelling, const T& p, const auto& at) const {
-    const Vec<T, 3> part = of_pressure(sinter::log1p(swelling), at);
-    const T compliance = at.coefficient[SolidCoefficient::compliance], j = 1.0 + swelling;
-    const T pressure = part[1] / j, stiffness = (part[2] - part[1]) / (j * j);
-    // The energy is taken where J fits p, by one step of Newton's method.
-    return {compliance * (pressure - p), compliance * stiffness, -compliance,
-            part[0] + 0.5 * (p * p - pressure * pressure) / stiffness};
+    return split_constraint(of_pressure(sinter::log1p(swelling), at), swelling, p, at);
   }
 
  private:
@@ -134,7 +144,16 @@ struct SplitEnergy {
 /// One of those models as a law.
 template <class Model>
 struct FiniteLaw : Hyperelastic<Model> {
+  static constexpr const char* solid_header = "sinter/physics/general_solid.hpp";
   static constexpr bool finite_strain = true, symmetric = Model::symmetric;
+  static constexpr int kept = 18;
+
+  /// Adds the energy p J to what `linearize` gave: to its two derivatives by L.
+  template <class T>
+  SINTER_POINT static void add_pressure(Vec<T, kept>& stored, const T& pj) {
+    stored[2] += pj;
+    stored[8] += pj;
+  }
 
   template <class T>
   SINTER_POINT VolumeConstraint<T> constraint(const T& swelling, const T& p, const auto& at) const {
