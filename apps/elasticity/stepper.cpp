@@ -14,6 +14,16 @@ constexpr int easy_iterations = 4;
 /// Of GMRES.
 constexpr PetscInt restart = 100;
 
+/// Unlike CG, GMRES stops gaining where the rounding of a cycle in floats sets in, and a linear solve must go past
+/// that.
+void keep_cycle_in_double() {
+  constexpr const char* option = "-pc_hpmg_precision";
+  PetscBool has = PETSC_FALSE;
+  call(PetscOptionsSetValue(nullptr, option, "double"));
+  // Under another preconditioner, PETSc would warn that nothing has read it.
+  call(PetscOptionsHasName(nullptr, nullptr, option, &has));
+}
+
 }  // namespace
 
 Stepper::Stepper(const sinter::App& app, const Problem& problem, Body& body)
@@ -75,6 +85,7 @@ Stepper::Stepper(const sinter::App& app, const Problem& problem, Body& body)
   // The Jacobian of a linear body is the same in every step.
   if (body.motion && !body.nonlinear()) call(SNESSetLagJacobian(snes_, -2));
   body.form.attach(snes_);
+  if (!body.nonlinear() && body.unknowns.size() > 1 && !app.options().has("pc_hpmg_precision")) keep_cycle_in_double();
 }
 
 void Stepper::resume(double load) {

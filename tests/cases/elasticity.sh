@@ -184,7 +184,7 @@ test_solid_preconditioners() {
 # The seconds of 500 applies of the Jacobian, by -log_view: the least of three runs of each material, in turns.
 test_typed_speed() {
   local options=(-degree "${SINTER_TEST_DEGREE:-2}" -bc_clamp 6 -forcing_vec "0,0,-1e-3"
-    -snes_type ksponly -pc_type none -ksp_max_it 500 -ksp_convergence_test skip -log_view) model material
+    -snes_type ksponly -snes_rtol 0.9 -pc_type none -ksp_max_it 500 -ksp_convergence_test skip -log_view) model material
   case $backend in
     /gpu/cuda* | /gpu/hip*) options+=(-dm_plex_box_faces "36,36,36" -log_view_gpu_time) ;;
     *) options+=(-dm_plex_box_faces "12,12,12") ;;
@@ -192,8 +192,8 @@ test_typed_speed() {
   for model in neo-hookean energy neo-hookean energy neo-hookean energy; do
     material=("${rubber[@]}")
     [ $model != energy ] || material=(-energy 'mu/2*(I1 - 3) - mu*log(J) + lambda/2*log(J)^2' -parameters_mu 1 -parameters_lambda 4)
-    # The solve is cut short, so the run fails.
-    { app elasticity "$1" "${options[@]}" "${material[@]}" || true; } | awk -v model="$model" '$1 == "MatMult" { print model, $4 }'
+    # The solve is cut short, and only a run that passes prints its log.
+    app elasticity "$1" "${options[@]}" "${material[@]}" | awk -v model="$model" '$1 == "MatMult" { print model, $4 }'
   done | awk '!($1 in least) || $2 + 0 < least[$1] { least[$1] = $2 + 0 }
     END { ratio = least["energy"] / least["neo-hookean"]
           printf "built in %.4g s, typed %.4g s, ratio %.3f\n", least["neo-hookean"], least["energy"], ratio
