@@ -24,16 +24,6 @@ int dimension_of(const sinter::Mesh& mesh, const Problem& problem, const sinter:
   return of_cells;
 }
 
-/// Runs `work`, and names the option in an error.
-template <class Work>
-auto on_account_of(const sinter::Options& options, const std::string& key, const Work& work) {
-  try {
-    return work();
-  } catch (const sinter::Error& error) {
-    options.reject(key, error.what());
-  }
-}
-
 /// Refuses a part that lacks what its loads need.
 void check_properties(const sinter::Options& options, const Problem& problem, const Part& part) {
   const auto require = [&](const Given& load, const Given& property, const std::string& name) {

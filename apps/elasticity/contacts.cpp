@@ -2,6 +2,7 @@
 
 #include <sinter/physics/diffusion.hpp>
 
+#include "mass_solver.hpp"
 #include "text.hpp"
 
 namespace elasticity {
@@ -42,12 +43,8 @@ void check_contact(const sinter::Options& options, const Problem& problem, const
   const auto refuse = [&](const std::string& reason) {
     options.reject("bc_contact", "'" + contact.group + "' " + reason);
   };
-  sinter::Survey faces;
-  try {
-    faces = sinter::survey(space, Region::faces(contact.group));
-  } catch (const sinter::Error& error) {
-    options.reject("bc_contact", error.what());
-  }
+  const sinter::Survey faces =
+      on_account_of(options, "bc_contact", [&] { return sinter::survey(space, Region::faces(contact.group)); });
   if (faces.size == 0) refuse("has no faces.");
   if (faces.inner > 0) refuse("has faces inside the body, which nothing can touch.");
   if (!faces.free_along_normal) refuse("cannot touch anything: a support holds all its faces.");
@@ -70,6 +67,7 @@ Contacts::Contacts(const sinter::App& app, const Problem& problem, const sinter:
       loose_(loose),
       scalars_(app.context(), mesh, {.degree = problem.space.degree, .q_extra = problem.space.q_extra}),
       projection_(scalars_),
+      projector_(mass_solver(1e-10)),
       pressure_(scalars_.create_vector()) {
   for (const Contact& contact : problem.contacts)
     check_contact(app.options(), problem, contact, form_.space()[0], mesh.dimension());
@@ -93,13 +91,7 @@ Contacts::Contacts(const sinter::App& app, const Problem& problem, const sinter:
   }
   resume();
 
-  PC pc = nullptr;
-  call(KSPCreate(PETSC_COMM_WORLD, projector_.out()));
-  call(KSPSetType(projector_, KSPCG));
-  call(KSPSetTolerances(projector_, 1e-10, 0, PETSC_CURRENT, PETSC_CURRENT));
-  call(KSPGetPC(projector_, &pc));
   // The nodes away from the faces have empty rows, which Jacobi's method takes for the identity's.
-  call(PCSetType(pc, PCJACOBI));
   call(KSPSetOperators(projector_, projection_.jacobian(), projection_.jacobian()));
 }
 

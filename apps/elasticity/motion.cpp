@@ -4,6 +4,8 @@
 #include <cmath>
 #include <sinter/physics/motion.hpp>
 
+#include "mass_solver.hpp"
+
 namespace elasticity {
 namespace {
 
@@ -33,8 +35,7 @@ Motion::Motion(const sinter::App& app, const Problem& problem, const sinter::Mes
       form_(std::move(form)),
       dim_(mesh.dimension()),
       masses_(std::move(masses)),
-      supports_move_(
-          std::ranges::any_of(settings.dirichlet, [](const auto& support) { return !support.values.empty(); })),
+      supports_move_(any_moves(settings.dirichlet)),
       whole_(supports_move_ ? sinter::Space(app.context(), mesh, without_conditions(settings)) : form_.space()[0]),
       alpha_m_((2 * dynamics_.spectral_radius - 1) / (dynamics_.spectral_radius + 1)),
       alpha_f_(dynamics_.spectral_radius / (dynamics_.spectral_radius + 1)),
@@ -111,13 +112,7 @@ void Motion::find_acceleration(Vec u) {
   sinter::Form mass(unknowns[0]);
   for (const Mass& part : masses_)
     mass.add({physics::Inertia{}, {problem_.weighted(part.density), 0.0, 0.0, 0.0}}, part.region);
-  Handle<KSP> ksp;
-  PC pc = nullptr;
-  call(KSPCreate(PETSC_COMM_WORLD, ksp.out()));
-  call(KSPSetType(ksp, KSPCG));
-  call(KSPSetTolerances(ksp, 1e-13, 0, PETSC_CURRENT, PETSC_CURRENT));
-  call(KSPGetPC(ksp, &pc));
-  call(PCSetType(pc, PCJACOBI));
+  const Handle<KSP> ksp = mass_solver(1e-13);
   mass.attach(ksp);
   const Handle<Vec> free = unknowns.part(0, forces);
   call(KSPSolve(ksp, free, free));

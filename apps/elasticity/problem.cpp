@@ -26,6 +26,10 @@ bool is_dynamic(const sinter::Options& options) {
 
 bool has_own_time(const Formula& formula) { return formula.uses(sinter::Coefficient::Scalar::time); }
 
+bool any_moves(const std::vector<sinter::Dirichlet>& supports) {
+  return std::ranges::any_of(supports, [](const sinter::Dirichlet& support) { return !support.values.empty(); });
+}
+
 Problem::Problem(const sinter::Options& options)
     : fields(options),
       space(sinter::space_options(options)),

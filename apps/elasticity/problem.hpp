@@ -22,6 +22,18 @@ struct Given {
 /// Whether a formula says itself how it depends on t. One that does not is multiplied by t.
 bool has_own_time(const sinter::Formula& formula);
 
+bool any_moves(const std::vector<sinter::Dirichlet>& supports);
+
+/// Runs `work`, and names the option in an error.
+template <class Work>
+auto on_account_of(const sinter::Options& options, const std::string& key, const Work& work) {
+  try {
+    return work();
+  } catch (const sinter::Error& error) {
+    options.reject(key, error.what());
+  }
+}
+
 struct Part {
   sinter::MaterialGroup group;
   /// The last three have one formula each, or none.

@@ -68,10 +68,11 @@ void report_motion(const sinter::Report& report, const Problem& problem, const M
 }  // namespace
 
 void check_probes(const sinter::Options& options, const Problem& problem, const Body& body) {
+  if (problem.probes.empty()) return;
+  const std::vector<sinter::Piece> shown = body.shown();
   for (const Probe& probe : problem.probes) {
     (void)probe.in(options, body.dim);
-    if (values_at(probe, body, body.shown()).empty())
-      options.reject("probe_" + probe.name, "that point is outside the mesh.");
+    if (values_at(probe, body, shown).empty()) options.reject("probe_" + probe.name, "that point is outside the mesh.");
   }
 }
 
@@ -87,12 +88,14 @@ void announce_state(const sinter::Report& report, const Problem& problem, const 
   for (const Contact& contact : problem.contacts) report.announce({"contacts", contact.group, "force"}, body.dim);
   for (const sinter::Dirichlet& support : body.settings.dirichlet)
     report.announce({"reactions", support.group}, body.dim);
+  if (problem.probes.empty()) return;
+  const std::vector<sinter::Piece> shown = body.shown();
   for (const Probe& probe : problem.probes) {
     report.announce({"probes", probe.name, "displacement"}, body.dim);
     report.announce({"probes", probe.name, "stress"}, stress_at.size(), 3);
     report.announce({"probes", probe.name, "von_mises"});
     if (body.tension) report.announce({"probes", probe.name, "plastic_strain"});
-    const std::map<int, std::vector<double>> sides = values_at(probe, body, body.shown());
+    const std::map<int, std::vector<double>> sides = values_at(probe, body, shown);
     if (sides.size() == 1) continue;
     for (const auto& [piece, values] : sides) {
       report.announce(side_key(probe, body.pieces[piece], "stress"), stress_at.size(), 3);

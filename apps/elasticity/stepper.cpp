@@ -31,8 +31,7 @@ Stepper::Stepper(const sinter::App& app, const Problem& problem, Body& body)
       body_(body),
       turns_(problem, body),
       max_cutbacks_(problem.max_cutbacks),
-      predicts_(body.nonlinear() && std::ranges::any_of(body.settings.dirichlet,
-                                                        [](const auto& support) { return !support.values.empty(); })),
+      predicts_(body.nonlinear() && any_moves(body.settings.dirichlet)),
       solved_(body.unknowns.create_vector()),
       residual_(body.unknowns.create_vector()),
       change_(body.unknowns.create_vector()) {
