@@ -35,6 +35,24 @@ set_target_properties(sinter_petsc PROPERTIES OUTPUT_NAME sinter)
 target_link_libraries(sinter_petsc PUBLIC sinter_core PkgConfig::PETSc MPI::MPI_CXX PRIVATE HDF5::HDF5 PkgConfig::netCDF
                       pugixml::pugixml)
 
+# SLEPc is optional. It must be built on this very PETSc, so only its prefix and SLEPC_DIR are searched.
+set(SLEPC_DIR "$ENV{SLEPC_DIR}" CACHE STRING "As for SLEPc")
+set(slepc_places ${PETSc_PREFIX})
+if(SLEPC_DIR)
+  set(slepc_places "${SLEPC_DIR}/${PETSC_ARCH}" "${SLEPC_DIR}")
+endif()
+find_file(slepc_pc NAMES slepc.pc SLEPc.pc PATHS ${slepc_places} PATH_SUFFIXES lib/pkgconfig NO_DEFAULT_PATH NO_CACHE)
+if(slepc_pc)
+  pkg_check_modules(SLEPc REQUIRED IMPORTED_TARGET ${slepc_pc})
+  target_link_libraries(sinter_petsc PRIVATE PkgConfig::SLEPc)
+  set_source_files_properties(solvers/eigenproblem.cpp PROPERTIES COMPILE_DEFINITIONS SINTER_HAS_SLEPC
+                                                                  SKIP_PRECOMPILE_HEADERS ON)
+elseif(SLEPC_DIR)
+  message(FATAL_ERROR "There is no lib/pkgconfig/slepc.pc under SLEPC_DIR=${SLEPC_DIR}")
+else()
+  message(STATUS "This PETSc has no SLEPc beside it, so there will be no natural frequencies.")
+endif()
+
 # The apps' front end.
 file(GLOB app_sources CONFIGURE_DEPENDS app/*.cpp)
 add_library(sinter_app SHARED ${app_sources})

@@ -2,8 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <sinter/physics/diffusion.hpp>
 #include <sinter/physics/integrands.hpp>
+#include <sinter/physics/motion.hpp>
 
+#include "frequencies.hpp"
+#include "nodal_motion.hpp"
+#include "pieces.hpp"
+#include "point_motion.hpp"
 #include "text.hpp"
 
 namespace elasticity {
@@ -22,98 +28,6 @@ int dimension_of(const sinter::Mesh& mesh, const Problem& problem, const sinter:
   if (of_cells == 3 && options.has("plane")) options.reject("plane", "the mesh has three dimensions.");
   if (problem.axisymmetric) sinter::check_axisymmetric(options, mesh);
   return of_cells;
-}
-
-/// Refuses a part that lacks what its loads need.
-void check_properties(const sinter::Options& options, const Problem& problem, const Part& part) {
-  const auto require = [&](const Given& load, const Given& property, const std::string& name) {
-    if (load.formulas.empty() || !property.formulas.empty()) return;
-    const std::string& group = part.group.region.group;
-    options.reject(load.key, group.empty() ? "it needs -" + name + "."
-                                           : "'" + group + "' needs -" + part.group.prefix + name + " or -" + name +
-                                                 ", if only of 0.");
-  };
-  if (problem.dynamics && part.density.formulas.empty())
-    options.reject("analysis", "a dynamic run needs a -density" +
-                                   (part.group.prefix.empty() ? "." : ", or -" + part.group.prefix + "density."));
-  require(problem.gravity, part.density, "density");
-  require(part.temperature, part.expansion, "expansion");
-}
-
-std::vector<Body::Piece> read_pieces(const sinter::App& app, Problem& problem, const sinter::Mesh& mesh,
-                                     std::optional<Tension>& tension) {
-  problem.fields.load(app.context(), mesh);
-  // This has the displacement's points, and costs little.
-  const sinter::Space cells(
-      app.context(), mesh,
-      {.degree = 0, .q_extra = std::clamp(problem.space.degree + problem.space.q_extra, 0, 16), .discontinuous = true});
-  // If the groups cover the mesh, the keys without a prefix need not make a material.
-  const bool covered = problem.parts.size() > 1 && on_account_of(app.options(), "material", [&] {
-                         return sinter::survey(cells, problem.parts[0].group.region).size == 0;
-                       });
-  const std::span parts = std::span(problem.parts).subspan(covered ? 1 : 0);
-  std::vector<Place> places;
-  for (const Part& part : parts) {
-    check_properties(app.options(), problem, part);
-    places.push_back({part.group.prefix, [&](const sinter::Formula& formula) {
-                        return sinter::integrate(cells, {physics::CoefficientChecks{}, {problem.at_points(formula)}},
-                                                 nullptr, part.group.region);
-                      }});
-    if (!problem.dynamics) continue;
-    const sinter::Formula light = problem.fields.parse(text(part.density.formulas[0], " <= 0"));
-    if (light.constant() != 0.0 && places.back().integrals(light)[0] > 0)
-      app.options().reject(part.density.key, "in a dynamic run it must be positive.");
-  }
-  const auto [low, high] = mesh.bounds();
-  double box = 1;
-  for (int d = 0; d < mesh.dimension(); d++) box *= high[d] - low[d];
-  const double cell = std::pow(box / static_cast<double>(cells.cells()), 1.0 / mesh.dimension());
-  const std::vector<Material> materials =
-      read_materials(app, problem.fields, places, problem.plane_stress, problem.space.degree);
-  // Quadratic tetrahedra have too few unknowns for what cannot be compressed, and are stiff at its bonded edges.
-  if (mesh.has_tetrahedra() && !app.options().has("degree") && std::ranges::any_of(materials, &Material::mixed)) {
-    app.print("The mixed formulation on tetrahedra has -degree 3 by default.");
-    problem.space.degree = 3;
-  }
-  if (std::ranges::any_of(materials, &Material::plastic)) {
-    const sinter::Space space(app.context(), mesh, {.degree = problem.space.degree, .discontinuous = true});
-    if (problem.space.q_extra < 0)
-      app.options().reject("q_extra",
-                           "a plastic material needs the full rule. It reduces that of its bulk modulus itself.");
-    if (problem.space.degree == 1 && mesh.has_tetrahedra())
-      app.print("At degree 1, tetrahedra lock in plastic flow, and carry too much load. Use -degree 2.");
-    tension.emplace(Tension{space, space.create_vector()});
-  }
-  std::vector<Body::Piece> pieces;
-  for (const Material& material : materials) {
-    const Part& part = parts[pieces.size()];
-    pieces.push_back({material, part, solid_of(problem, part, material, cell, high[0], tension), {0}});
-  }
-  return pieces;
-}
-
-/// Adds a field of pressures for each set of mixed pieces that do not touch, and tells the pieces of it.
-sinter::MixedSpace with_pressures(const sinter::Context& context, const sinter::Mesh& mesh,
-                                  const sinter::Space& displacements, int degree, std::vector<Body::Piece>& pieces) {
-  std::vector<Region> regions;
-  for (const Body::Piece& piece : pieces) {
-    if (piece.material.mixed) regions.push_back(piece.part.group.region);
-  }
-  if (regions.empty()) return displacements;
-  const std::vector<int> colours = sinter::colours(displacements, regions);
-  std::vector<std::vector<Region>> supports(std::ranges::max(colours) + 1);
-  auto colour = colours.begin();
-  for (Body::Piece& piece : pieces) {
-    if (!piece.material.mixed) continue;
-    supports[*colour].push_back(piece.part.group.region);
-    piece.fields.push_back(1 + *colour++);
-  }
-  std::vector<sinter::Space> spaces{displacements};
-  for (const std::vector<Region>& support : supports)
-    spaces.emplace_back(
-        context, mesh,
-        sinter::SpaceOptions{.degree = degree - 1, .support = pieces.size() > 1 ? support : std::vector<Region>()});
-  return spaces;
 }
 
 sinter::Mesh read_mesh(const sinter::App& app, const Problem& problem) {
@@ -152,7 +66,7 @@ void check_load(const sinter::Options& options, const std::string& key, const Lo
                (faces.size == 0 ? "that group has no faces." : "a support holds all its faces in its direction."));
 }
 
-void check_held(const sinter::Space& space, bool axisymmetric) {
+void refuse_if_loose(const sinter::Space& space, bool axisymmetric) {
   if (const std::string motion = sinter::free_motion(space, axisymmetric); !motion.empty())
     throw sinter::Error("the body is not held: " + motion + ". Add to -bc_clamp, -bc_slip or -bc_roller.");
 }
@@ -171,7 +85,7 @@ void check_supports(const sinter::Space& space, const std::vector<sinter::Dirich
 Body::Body(const sinter::App& app, Problem& problem)
     : mesh(read_mesh(app, problem)),
       dim(dimension_of(mesh, problem, app.options())),
-      pieces(read_pieces(app, problem, mesh, tension)),
+      pieces(read_pieces(app, problem, mesh, points, tension)),
       finite_strain(std::ranges::any_of(pieces, [](const Piece& piece) { return piece.material.finite_strain(); })),
       settings(displacements(problem, dim, finite_strain)),
       space(app.context(), mesh, settings),
@@ -184,25 +98,45 @@ Body::Body(const sinter::App& app, Problem& problem)
       app_(app),
       problem_(problem) {
   // Newton's method takes a few solves a step, and a solve with pressures takes a few times the iterations.
-  app.expect_solves(mesh, problem.steps * (remembers() ? 15.0 : finite_strain ? 5 : 1) * (unknowns.size() > 1 ? 5 : 1));
-  if (problem.contacts.empty() && !problem.dynamics) check_held(space, problem.axisymmetric);
+  const double solves = problem.steps * (remembers() ? 15.0 : finite_strain ? 5 : 1) + 5 * problem.modes;
+  app.expect_solves(mesh, solves * (unknowns.size() > 1 ? 5 : 1));
+  if (problem.contacts.empty() && !problem.has_inertia()) check_held();
   check_supports(space, settings.dirichlet);
   add_materials();
   add_loads();
+  if (problem.modes > 0 && problem.contacts.empty() && !sinter::free_motion(space, problem.axisymmetric).empty())
+    add_mass(form, shift = shift_for(*this));
   if (!problem.contacts.empty()) add_contacts();
   if (problem.dynamics) add_motion();
   equilibrium.emplace(form, std::vector<int>(), motion ? motion->terms() : std::vector<int>());
 }
 
+void Body::check_held() const { refuse_if_loose(space, problem_.axisymmetric); }
+
+void Body::add_mass(sinter::Form& to, double factor) const {
+  for (const Piece& piece : pieces)
+    to.add({physics::Inertia{factor}, {problem_.weighted(piece.part.density.formulas.at(0)), 0.0, 0.0, 0.0}},
+           piece.part.group.region, {0});
+}
+
+void Body::add_background() {
+  std::vector<double> shears(pieces.size());
+  std::ranges::transform(pieces, shears.begin(), [](const Piece& piece) { return piece.material.typical_shear; });
+  points.value().rest_on(unknowns, settings.dirichlet, shears);
+  form.add(shearing(problem_, points.value().background_shear()), {}, {0});
+}
+
 void Body::add_materials() {
+  if (points) add_background();
   for (Piece& piece : pieces) {
     piece.term = form.add(piece.solid.stress, piece.part.group.region, piece.fields);
     if (!piece.solid.bulk) continue;
-    piece.history = form.history(piece.term);
+    if (!points) piece.history = form.history(piece.term);
     form.add(piece.solid.bulk->stress, piece.part.group.region, piece.fields);
   }
   if (unknowns.size() == 1) return;
-  if (std::ranges::all_of(pieces, [](const Piece& piece) { return piece.material.incompressible; }) && is_enclosed()) {
+  if (!points && std::ranges::all_of(pieces, [](const Piece& piece) { return piece.material.incompressible; }) &&
+      is_enclosed()) {
     app_.options().reject(
         app_.options().has("nu") ? "nu" : "material",
         "the supports enclose a body that cannot be compressed, so nothing decides its pressure. Leave a face free, or "
@@ -212,8 +146,14 @@ void Body::add_materials() {
   for (int field = 1; field < unknowns.size(); field++) pressures.push_back(unknowns[field]);
   sinter::Form masses(pressures);
   for (const Piece& piece : pieces) {
-    if (piece.solid.schur_complement)
-      masses.add(*piece.solid.schur_complement, piece.part.group.region, {piece.fields[1] - 1});
+    if (!piece.solid.schur_complement) continue;
+    masses.add(*piece.solid.schur_complement, piece.part.group.region, {piece.fields[1] - 1});
+    if (!points) continue;
+    const double square = piece.solid.pressure_scale * piece.solid.pressure_scale;
+    const sinter::Physics softening(physics::Diffusion{},
+                                    {0.0, points->background_compliance(&piece - pieces.data(), -square), 0.0});
+    form.add(softening, {}, {piece.fields[1]});
+    masses.add(softening, {}, {piece.fields[1] - 1});
   }
   form.approximate_schur_complement(masses);
 }
@@ -230,7 +170,7 @@ void Body::add_contacts() {
   for (const Contact& contact : problem_.contacts)
     touching.dirichlet.push_back(contact.obstacle.friction > 0 ? contact.group
                                                                : sinter::Dirichlet::roller(contact.group));
-  check_held({app_.context(), mesh, touching}, problem_.axisymmetric);
+  refuse_if_loose({app_.context(), mesh, touching}, problem_.axisymmetric);
 }
 
 void Body::add_motion() {
@@ -239,7 +179,11 @@ void Body::add_motion() {
   for (const Piece& piece : pieces)
     masses.push_back({piece.part.density.formulas.at(0), piece.part.group.region, piece.solid.damping,
                       piece.material.finite_strain()});
-  motion.emplace(app_, problem_, mesh, form, settings, masses);
+  if (points) {
+    motion = std::make_unique<PointMotion>(app_, problem_, form, *points, masses);
+  } else {
+    motion = std::make_unique<NodalMotion>(app_, problem_, mesh, form, settings, masses);
+  }
 }
 
 bool Body::is_enclosed() const {
@@ -337,11 +281,10 @@ void Body::check_loads(double time) const {
 void Body::commit() {
   std::vector<int> plastic;
   for (const Piece& piece : pieces) {
-    if (piece.history) plastic.push_back(piece.term);
+    if (piece.material.plastic()) plastic.push_back(piece.term);
   }
   if (!plastic.empty()) form.commit(u, nullptr, plastic);
   if (contacts) contacts->commit(u);
-  if (motion) motion->commit(u);
 }
 
 void Body::set_yielding(bool yielding) {
@@ -370,14 +313,35 @@ Body::Totals Body::totals() const {
   return {integrals[0], integrals[1] + (of_bulk.empty() ? 0 : sinter::integrate(unknowns, of_bulk, u)[1])};
 }
 
+std::vector<sinter::Piece> Body::momenta(bool by_mass) const {
+  std::vector<sinter::Piece> all;
+  for (const Piece& piece : pieces) {
+    const std::vector<sinter::Formula>& density = piece.part.density.formulas;
+    std::vector<sinter::Coefficient> list{by_mass ? problem_.weighted(density.empty() ? 1.0 : density[0]) : 1.0};
+    if (motion) list.emplace_back(motion->velocity(all.size()));
+    // A static body has no velocity.
+    list.insert(list.end(), dim, 0.0);
+    all.push_back({{physics::Momentum{}, list}, piece.part.group.region, {0}});
+  }
+  return all;
+}
+
 std::vector<sinter::Piece> Body::shown() const {
   std::vector<sinter::Piece> all, of_bulk;
+  // The bulk's first result is the stress xx, which is the mean stress.
   for (const Piece& piece : pieces) {
+    if (piece.solid.bulk && points) {
+      sinter::Particles set = points->sets[all.size()];
+      const sinter::Handle<Vec> mean = set.vector("tension");
+      sinter::call(VecStrideGather(sinter::sample_particles(unknowns, piece.with(piece.solid.bulk->fields), u), 0, mean,
+                                   INSERT_VALUES));
+      set.set("tension", mean);
+    } else if (piece.solid.bulk) {
+      of_bulk.push_back(piece.with(piece.solid.bulk->fields));
+    }
     all.push_back(piece.with(piece.solid.fields));
-    if (piece.solid.bulk) of_bulk.push_back(piece.with(piece.solid.bulk->fields));
   }
-  // Their first result is the stress xx, which is the mean stress.
-  if (tension) sinter::sample(unknowns, of_bulk, u, {{"tension", tension->space, tension->values}});
+  if (tension && !points) sinter::sample(unknowns, of_bulk, u, {{"tension", tension->space, tension->values}});
   return all;
 }
 

@@ -27,6 +27,6 @@ Law stretch_law(const Material& material, double scale, const sinter::Coefficien
 
 /// The deviator of a plastic material, from a general solid's coefficients.
 Solid plastic_solid(const Problem& problem, const Material& material, std::vector<sinter::Coefficient> list,
-                    const Tension& tension);
+                    const sinter::Coefficient& tension);
 
 }  // namespace elasticity

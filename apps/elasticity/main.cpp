@@ -4,6 +4,7 @@
 #include <optional>
 #include <sstream>
 
+#include "frequencies.hpp"
 #include "results.hpp"
 #include "saved_state.hpp"
 #include "stepper.hpp"
@@ -29,12 +30,11 @@ class Run {
                                        problem.dynamics ? "max_time" : "num_steps",
                                        {},
                                        record()};
-    log_.emplace(app, problem.files, run, saved_.fields, saved_.histories);
-    if (log().step() > 0) {
-      saved_.put_back();
-    } else if (body_.motion) {
-      body_.motion->start(body_.u);
-    }
+    log_.emplace(app, problem.files, run, saved_.fields, saved_.histories, saved_.points);
+    if (body_.points) app.report().announce("late_compilations");
+    if (problem.modes > 0) frequencies_.emplace(app, problem, body_, stepper_.linear_solver());
+    if (log().step() > 0) saved_.put_back();
+    if (log().step() > 0 && body_.points) body_.points->origin = log().number("origin");
     stepper_.resume(problem.time_at(log().step()));
     if (log().step() == 0) return;
     for (const auto& [name, count] : counts()) *count = std::llround(log().number(name));
@@ -43,12 +43,14 @@ class Run {
 
   void solve(std::optional<sinter::Output>& output) {
     app_.begin_solve();
+    if (log().step() == 0) stepper_.start();
     app_.end_solve();
     log().begin();
     const bool has_series = output && problem_.steps > 1;
     const double first = stepper_.load();
     bool has_started_series = false;
     std::string failure;
+    std::optional<std::int64_t> compilations;
     try {
       // A single step has no earlier result to report, so SIGTERM may as well end it at once.
       while (log().step() < problem_.steps && (problem_.steps == 1 || !app_.stop_requested()) &&
@@ -61,6 +63,7 @@ class Run {
         }
         if (log().needs_report()) keep_state();
         log().finish_step(stepper_.load());
+        if (!compilations) compilations = app_.context().compilations();
       }
     } catch (const sinter::Error&) {
       // Such as a full disk. The steps so far still have their results.
@@ -69,9 +72,11 @@ class Run {
       throw;
     }
     const bool converged = log().step() == problem_.steps;
+    if (body_.points) app_.report_compilations_since(compilations.value_or(app_.context().compilations()));
     fill_report(converged);
     log().save();
     if (!failure.empty()) throw sinter::Error("the run did not converge: " + failure + ".");
+    if (converged && frequencies_) find_frequencies(*frequencies_);
     if (!converged || !output) return;
     output->write(nodal_fields(), stress_fields(body_));
     app_.print("Wrote " + problem_.output.string() +
@@ -89,7 +94,8 @@ class Run {
 
   [[nodiscard]] sinter::CaseRecord record() const {
     sinter::CaseRecord made;
-    made.set_given(app_.options(), {"analysis", "degree", "initial_", "num_steps", "plane", "probe"});
+    made.set_given(app_.options(), {"analysis", "degree", "initial_", "labels", "method", "num_steps", "plane",
+                                    "points_per_cell", "probe", "region", "voxels"});
     for (const auto& [key, summary] : problem_.fields.summaries()) made.set(key, summary);
     if (problem_.files.checkpoint.empty() && problem_.files.restart.empty()) return made;
     for (const sinter::Dirichlet& support : body_.settings.dirichlet) made.add_group(body_.space, support.group);
@@ -117,18 +123,30 @@ class Run {
     return "";
   }
 
+  void find_frequencies(Frequencies& frequencies) {
+    app_.report().set("converged", false);
+    app_.begin_solve();
+    stepper_.linearize();
+    stepper_.krylov_iterations += frequencies.find();
+    app_.end_solve();
+    app_.report().set("converged", true);
+    app_.report().set("ksp_iterations", stepper_.krylov_iterations);
+  }
+
   /// For the history and the checkpoint.
   void keep_state() {
     fill_report(false);
     saved_.take();
     for (const auto& [name, count] : counts()) log().number(name) = static_cast<double>(*count);
     log().number("imbalance") = stepper_.imbalance;
+    if (body_.points) log().number("origin") = body_.points->origin;
   }
 
   std::vector<sinter::NamedField> nodal_fields() {
     displacement_ = body_.unknowns.part(0, body_.u);
     std::vector<sinter::NamedField> fields{{"displacement", body_.space, displacement_}};
-    if (body_.motion) fields.push_back(body_.motion->fields()[0]);
+    if (body_.motion && !body_.points) fields.push_back(body_.motion->fields()[0]);
+    if (frequencies_) std::ranges::copy(frequencies_->shapes(), std::back_inserter(fields));
     if (body_.contacts) fields.push_back(body_.contacts->pressure());
     return fields;
   }
@@ -153,6 +171,7 @@ class Run {
   SavedState saved_;
   sinter::Handle<Vec> displacement_;
   std::optional<sinter::StepLog> log_;
+  std::optional<Frequencies> frequencies_;
 };
 
 void run(const sinter::App& app) {
@@ -168,6 +187,7 @@ void run(const sinter::App& app) {
 
 int main(int argc, char** argv) {
   return sinter::App::main(argc, argv,
-                           "Solves for the equilibrium or the motion of a solid with matrix-free finite elements.",
+                           "Solves for the equilibrium, the motion or the modes of a solid, with matrix-free finite "
+                           "elements or material points.",
                            elasticity::run);
 }

@@ -1,13 +1,11 @@
 #pragma once
 
+#include "alpha.hpp"
 #include "problem.hpp"
 
 namespace elasticity {
 
-/// The inertia and the damping of a body, by the generalised-alpha method of Chung and Hulbert.
-///
-/// It has the form of Arnold and Bruls, in which the forces balance at the end of each step and not within it. Plastic
-/// flow, contact and reactions are then those of the state that is reported and saved.
+/// The inertia and the damping of a body, and its steps in time. A derived class says where the state is kept.
 class Motion {
  public:
   struct Mass {
@@ -17,52 +15,57 @@ class Motion {
     std::vector<sinter::Coefficient> damping;
     bool finite_strain = false;
   };
-  /// By mass, as (x, y, z).
-  struct Totals {
-    std::array<double, 3> mean_displacement{}, mean_velocity{};
-    double kinetic_energy = 0;
-  };
+  /// Solves the form's equations for its unknowns, and returns why it failed, or nothing.
+  using Solve = std::function<std::string()>;
 
-  /// Adds its terms to the form, whose first field has those `settings`.
-  Motion(const sinter::App& app, const Problem& problem, const sinter::Mesh& mesh, sinter::Form form,
-         const sinter::SpaceOptions& settings, std::vector<Mass> masses);
+  Motion(const Motion&) = delete;
+  Motion& operator=(const Motion&) = delete;
+  virtual ~Motion() = default;
 
   [[nodiscard]] const std::vector<int>& terms() const { return terms_; }
   /// Sets `u` to the state at t = 0, and finds the acceleration there.
-  void start(Vec u);
-  /// Poses a step from the last committed state.
-  void aim(double step);
-  /// Moves that state's `u` on at its velocity, as a first guess. It does nothing if supports move.
-  void coast(Vec u) const;
-  void commit(Vec u);
-  /// Poses the forces of the committed state, whose fields may have been replaced.
+  virtual void start(Vec u, const Solve& solve) = 0;
+  /// Poses a step from the last state, and keeps its end if `solve` finds that in `u`.
+  std::string step(Vec u, double from, double to, const Solve& solve);
+  /// Within that, moves `u` on at the last velocity as a first guess, if that can be done.
+  virtual void coast(Vec /*u*/, double /*step*/) const {}
+  /// Poses the forces of the last state, which a checkpoint may have replaced.
   void resume();
 
-  /// All of the state but `u`, with the velocity first. This object owns the vectors.
-  [[nodiscard]] std::vector<sinter::NamedField> fields() const;
-  [[nodiscard]] Totals totals() const;
-  [[nodiscard]] std::vector<double> velocity_at(std::span<const double> point) const;
+  /// All of the state that is on the mesh, but `u`, with the velocity first. This object owns the vectors.
+  [[nodiscard]] virtual std::vector<sinter::NamedField> fields() const { return {}; }
+  /// Of one of the masses.
+  [[nodiscard]] virtual sinter::PointValues velocity(std::size_t mass) const = 0;
 
- private:
-  /// Sets a vector of `whole_` to the displacement that `u` has at the form's time.
-  void widen(Vec u, Vec into) const;
-  void find_acceleration(Vec u);
+ protected:
+  Motion(const sinter::App& app, const Problem& problem, sinter::Form form, std::vector<Mass> masses);
+
+  /// The last state, and the way back.
+  virtual const Alpha::State& state() = 0;
+  virtual void keep_state() {}
+  /// Sets a vector like the state's to the displacement that `u` has at the form's time.
+  virtual void find_displacement(Vec u, Vec into) = 0;
+  /// Gives physics::Inertia and physics::Viscosity their known fields, which these coefficients then read.
+  virtual void set_known(Vec of_inertia, Vec of_velocity) = 0;
+  [[nodiscard]] virtual sinter::PointValues known_inertia(std::size_t mass) const = 0;
+  [[nodiscard]] virtual std::vector<sinter::Coefficient> known_velocity() const { return {}; }
+
+  /// The first call adds the terms.
   void set_factors(double of_acceleration, double of_velocity);
+  /// For an acceleration and a velocity that are each a factor times the displacement, plus a vector.
+  void pose(double of_acceleration, Vec acceleration, double of_velocity, Vec velocity);
+  /// Of the options' initial state, at the nodes of the form's first field.
+  [[nodiscard]] sinter::Handle<Vec> at_nodes(const Given& given) const;
 
   const Problem& problem_;
   const Dynamics& dynamics_;
   sinter::Form form_;
-  int dim_;
   std::vector<Mass> masses_;
-  /// A support that moves has inertia too, so the state's space then has no conditions.
-  bool supports_move_;
-  sinter::Space whole_;
-  /// The method's own acceleration lags behind the true one.
-  sinter::Handle<Vec> displacement_, velocity_, acceleration_, lagging_;
-  /// The known fields of physics::Inertia and physics::Viscosity, and the displacement if `lagging_` became zero.
-  sinter::Handle<Vec> of_inertia_, of_velocity_, predicted_;
-  double alpha_m_, alpha_f_, gamma_, beta_, step_ = 0;
+
+ private:
+  Alpha alpha_;
   std::vector<int> terms_;
+  std::array<double, 2> factors_{};
 };
 
 }  // namespace elasticity

@@ -23,11 +23,11 @@ Solid deviator_of(const sinter::Coefficients& plain, const sinter::Coefficients&
 }  // namespace
 
 Solid plastic_solid(const Problem& problem, const Material& material, std::vector<sinter::Coefficient> list,
-                    const Tension& tension) {
+                    const sinter::Coefficient& tension) {
   for (const sinter::Formula& formula : material.plasticity) list.push_back(problem.at_points(formula));
   list.resize(At::count);
   std::vector<sinter::Coefficient> shown = list, strong = list;
-  shown[At::tension] = sinter::Given(tension.space, tension.values);
+  shown[At::tension] = tension;
   strong[At::yield] = problem.at_points(problem.fields.parse(text("100*", material.shear)));
   return material.finite_strain() ? deviator_of<physics::FinitePlasticity>(list, shown, strong)
                                   : deviator_of<physics::SmallPlasticity>(list, shown, strong);

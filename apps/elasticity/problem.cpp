@@ -16,11 +16,14 @@ constexpr double max_angle = 1e4;
 /// A linear problem scales with its loads, so a turn of one radian may stand for a unit twist. More is a real turn.
 constexpr double max_linear_angle = 1;
 constexpr double most_radius_with_contact = 0.7;
-constexpr int most_steps = 1'000'000'000;
+constexpr int most_steps = 1'000'000'000, most_modes = 1000;
 
-bool is_dynamic(const sinter::Options& options) {
-  return options.choice("analysis", "Whether the body has inertia", {"static", "dynamic"}) == "dynamic";
+std::string analysis(const sinter::Options& options) {
+  return options.choice("analysis", "What to find: equilibrium, motion or natural frequencies",
+                        {"static", "dynamic", "modes"});
 }
+
+bool is_dynamic(const sinter::Options& options) { return analysis(options) == "dynamic"; }
 
 }  // namespace
 
@@ -45,6 +48,7 @@ Problem::Problem(const sinter::Options& options)
   read_supports();
   read_loads();
   read_contacts();
+  read_points();
   max_cutbacks = options.integer("max_cutbacks", "How many times a step that fails may be halved", 10, 0, 30);
 
   probes = sinter::probes(options);
@@ -70,6 +74,13 @@ void Problem::read_steps() {
                       options_.number("damping_mass", "Rayleigh's damping: the factor of the mass", 0.0),
                       options_.number("damping_stiffness", "That of the stiffness", 0.0),
                       given("initial_displacement", "Of a dynamic run"), given("initial_velocity", "Of a dynamic run")};
+  modes = options_.integer("num_modes", "How many of the lowest frequencies -analysis modes finds", 10, 1, most_modes);
+  if (analysis(options_) != "modes") {
+    if (options_.has("num_modes")) options_.reject("num_modes", "it needs -analysis modes.");
+    modes = 0;
+  } else if (!sinter::Eigenproblem::is_available()) {
+    options_.reject("analysis", "modes need SLEPc, and this build has none. docs/installing.md says how to add it.");
+  }
   if (!dynamic) {
     for (const char* key : {"max_time", "dt", "spectral_radius", "damping_mass", "damping_stiffness",
                             "initial_displacement", "initial_velocity"}) {
@@ -111,8 +122,8 @@ void Problem::read_parts() {
 
   const bool heated = std::ranges::any_of(parts, [](const Part& part) { return !part.temperature.formulas.empty(); });
   for (const Part& part : parts) {
-    if (!part.density.formulas.empty() && gravity.formulas.empty() && !dynamics)
-      options_.reject(part.density.key, "a density acts only under -gravity, or with -analysis dynamic.");
+    if (!part.density.formulas.empty() && gravity.formulas.empty() && !has_inertia())
+      options_.reject(part.density.key, "a density acts only under -gravity, or with -analysis dynamic or modes.");
     if (!part.expansion.formulas.empty() && !heated)
       options_.reject(part.expansion.key, "an expansion acts only with -temperature.");
     for (const Given* property : {&part.density, &part.expansion}) {
@@ -195,6 +206,50 @@ void Problem::read_contacts() {
   describe_obstacle(options_);
   if (dynamics && !contacts.empty() && dynamics->spectral_radius > most_radius_with_contact)
     options_.reject("spectral_radius", "with contact it may be 0.7 at most, since an impact gains energy otherwise.");
+}
+
+void Problem::read_points() {
+  material_points = options_.choice("method", "Finite elements, or material points", {"fem", "mpm"}) == "mpm";
+  const int per_cell = options_.integer(
+      "points_per_cell", "Material points in a whole cell (4 a direction for each degree)", 1, 1, 1 << 20);
+  if (options_.has("points_per_cell")) points_per_cell = per_cell;
+  const std::filesystem::path file =
+      options_.input_path("voxels", "A file of labels, which spans the box around the mesh");
+  std::vector<std::string> keys{"points_per_cell", "voxels"};
+  for (Part& part : parts) {
+    const std::string &prefix = part.group.prefix, region = prefix + "region", labels = prefix + "labels";
+    const Formula filled =
+        options_.formula(region, prefix.empty() ? "Material points fill where this is not 0" : "", 1.0);
+    if (options_.has(region)) part.filled = filled;
+    part.labels = options_.vector(labels, prefix.empty() ? "Or the voxels with these labels" : "");
+    keys.insert(keys.end(), {region, labels});
+    if (!part.labels.empty() && file.empty()) options_.reject(labels, "it needs a file of -voxels.");
+    if (prefix.empty() && parts.size() > 1 && (part.filled || !part.labels.empty()))
+      options_.reject(part.filled ? region : labels, "with -material, each material has its own.");
+  }
+  if (!material_points) {
+    for (const std::string& key : keys) {
+      if (options_.has(key)) options_.reject(key, "it needs -method mpm.");
+    }
+    return;
+  }
+  if (!file.empty()) {
+    if (std::ranges::all_of(parts, [](const Part& part) { return part.labels.empty(); }))
+      options_.reject("voxels", "no material says which labels it has: give -labels or -material_NAME_labels.");
+    voxels.emplace(file);
+  }
+  for (const char* key : {"bc_traction", "bc_pressure", "bc_force", "bc_contact"}) {
+    if (options_.has(key)) {
+      options_.reject(key,
+                      "material points leave the faces of the mesh behind. Load those near a surface with "
+                      "-forcing_vec, whose x, y and z are where they started.");
+    }
+  }
+  if (modes > 0) options_.reject("analysis", "modes need -method fem.");
+  if (dynamics && dynamics->stiffness_damping != 0)
+    options_.reject("damping_stiffness", "material points have only -damping_mass.");
+  if (parts.size() > 1) parts.erase(parts.begin());
+  if (!options_.has("degree")) space.degree = 1;
 }
 
 std::vector<Formula> Problem::ramped(const Given& given, int count) const {

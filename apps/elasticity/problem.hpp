@@ -38,6 +38,9 @@ struct Part {
   sinter::MaterialGroup group;
   /// The last three have one formula each, or none.
   Given forcing, density, expansion, temperature;
+  /// Of material points, which fill where this is not 0, and the voxels that have these labels.
+  std::optional<sinter::Formula> filled;
+  std::vector<double> labels;
 };
 
 struct Clamp {
@@ -82,6 +85,7 @@ class Problem {
   [[nodiscard]] std::vector<sinter::Dirichlet> supports(int dim, bool finite_strain) const;
   /// `count` formulas. In a static run, each is multiplied by t unless it has a t of its own.
   [[nodiscard]] std::vector<sinter::Formula> ramped(const Given& given, int count) const;
+  [[nodiscard]] bool has_inertia() const { return dynamics || modes > 0; }
   [[nodiscard]] double time_at(int step) const { return end * step / steps; }
   /// For physics: a formula as it is, and times the length of the ring that a point stands for.
   [[nodiscard]] sinter::Coefficient at_points(const sinter::Formula& formula) const {
@@ -94,7 +98,7 @@ class Problem {
   sinter::SpaceOptions space;
   bool plane_stress = false, axisymmetric = false;
   Given gravity;
-  /// The first is the cells of no material.
+  /// The first is the cells of no material. Material points have that only if there are no others.
   std::vector<Part> parts;
   std::vector<Clamp> clamps;
   std::vector<Slip> slips;
@@ -103,6 +107,11 @@ class Problem {
   std::vector<Contact> contacts;
   std::vector<sinter::Probe> probes;
   std::optional<Dynamics> dynamics;
+  /// How many natural frequencies are wanted.
+  int modes = 0;
+  bool material_points = false;
+  std::optional<int> points_per_cell;
+  std::optional<sinter::Voxels> voxels;
   /// The last t.
   double end = 1;
   int steps = 1, output_interval = 1, max_cutbacks = 0;
@@ -117,6 +126,7 @@ class Problem {
   void read_supports();
   void read_loads();
   void read_contacts();
+  void read_points();
   [[nodiscard]] std::vector<sinter::Formula> motion(const Clamp& clamp, int dim, bool finite_strain) const;
 
   const sinter::Options& options_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <sinter/physics/motion.hpp>
 
 namespace elasticity {
 namespace {
@@ -30,6 +31,15 @@ std::array<double, stress_at.size()> stress_of(const std::vector<double>& values
   return stress;
 }
 
+/// A material point is never just at a probe.
+std::vector<double> displacement_near(const Probe& probe, const Body& body) {
+  sinter::physics::DisplacementNear near;
+  std::copy_n(probe.point.begin(), body.dim, near.place.entry);
+  std::vector<sinter::Piece> pieces;
+  for (const Body::Piece& piece : body.pieces) pieces.push_back({near, piece.part.group.region, {0}});
+  return values_at(probe, body, pieces).rbegin()->second;
+}
+
 void report_probe(const sinter::Report& report, const Probe& probe, const Body& body,
                   const std::vector<sinter::Piece>& shown) {
   const std::map<int, std::vector<double>> sides = values_at(probe, body, shown);
@@ -37,7 +47,8 @@ void report_probe(const sinter::Report& report, const Probe& probe, const Body& 
   // by.
   const std::vector<double>& values =
       std::ranges::max_element(sides, {}, [](const auto& side) { return side.second[von_mises_at]; })->second;
-  report.set({"probes", probe.name, "displacement"}, std::span(values).subspan(displacement_at, body.dim));
+  const std::span displacement = std::span(values).subspan(displacement_at, body.dim);
+  report.set({"probes", probe.name, "displacement"}, body.points ? displacement_near(probe, body) : displacement);
   report.set({"probes", probe.name, "stress"}, stress_of(values), 3);
   report.set({"probes", probe.name, "von_mises"}, values[von_mises_at]);
   if (body.tension) report.set({"probes", probe.name, "plastic_strain"}, std::max(0.0, values[plastic_strain_at]));
@@ -56,13 +67,21 @@ void report_contacts(const sinter::Report& report, const Problem& problem, const
     report.set({"contacts", problem.contacts[i].group, "force"}, std::span(forces[i]).first(body.dim));
 }
 
-void report_motion(const sinter::Report& report, const Problem& problem, const Motion& motion, int dim) {
-  const Motion::Totals totals = motion.totals();
-  report.set("kinetic_energy", totals.kinetic_energy);
-  report.set("mean_displacement", std::span(totals.mean_displacement).first(dim));
-  report.set("mean_velocity", std::span(totals.mean_velocity).first(dim));
-  for (const Probe& probe : problem.probes)
-    report.set({"probes", probe.name, "velocity"}, motion.velocity_at(std::span(probe.point).first(dim)));
+void report_means(const sinter::Report& report, const Problem& problem, const Body& body) {
+  // Among the results of physics::Momentum.
+  constexpr int moved_at = 1, velocity_at = 4, energy_at = 7;
+  std::vector<double> sums = sinter::integrate(body.unknowns, body.momenta(true), body.u);
+  // Parts that are all of no weight have their mean by volume.
+  if (sums[0] == 0) sums = sinter::integrate(body.unknowns, body.momenta(false), body.u);
+  for (int i = moved_at; i < energy_at; i++) sums[i] /= sums[0];
+  report.set("mean_displacement", std::span(sums).subspan(moved_at, body.dim));
+  if (!body.motion) return;
+  report.set("kinetic_energy", sums[energy_at]);
+  report.set("mean_velocity", std::span(sums).subspan(velocity_at, body.dim));
+  for (const Probe& probe : problem.probes) {
+    const std::vector<double> values = values_at(probe, body, body.momenta(false)).rbegin()->second;
+    report.set({"probes", probe.name, "velocity"}, std::span(values).subspan(velocity_at, body.dim));
+  }
 }
 
 }  // namespace
@@ -72,16 +91,20 @@ void check_probes(const sinter::Options& options, const Problem& problem, const 
   const std::vector<sinter::Piece> shown = body.shown();
   for (const Probe& probe : problem.probes) {
     (void)probe.in(options, body.dim);
-    if (values_at(probe, body, shown).empty()) options.reject("probe_" + probe.name, "that point is outside the mesh.");
+    if (values_at(probe, body, shown).empty())
+      options.reject("probe_" + probe.name,
+                     body.points ? "that point is outside the body." : "that point is outside the mesh.");
   }
 }
 
 void announce_state(const sinter::Report& report, const Problem& problem, const Body& body) {
   for (const char* key : {"strain_energy", "max_von_mises"}) report.announce(key);
   if (body.tension) report.announce("max_plastic_strain");
+  if (body.points) report.announce("points");
+  if (body.motion || body.points) report.announce("mean_displacement", body.dim);
   if (body.motion) {
     report.announce("kinetic_energy");
-    for (const char* key : {"mean_displacement", "mean_velocity"}) report.announce(key, body.dim);
+    report.announce("mean_velocity", body.dim);
     for (const Probe& probe : problem.probes) report.announce({"probes", probe.name, "velocity"}, body.dim);
   }
   if (body.contacts) report.announce("max_contact_pressure");
@@ -114,7 +137,12 @@ void report_state(const sinter::Report& report, const Problem& problem, const Bo
   const std::vector<double> peaks = sinter::peaks(body.unknowns, shown, body.u);
   report.set("max_von_mises", peaks[von_mises_at]);
   if (body.tension) report.set("max_plastic_strain", peaks[plastic_strain_at]);
-  if (body.motion) report_motion(report, problem, *body.motion, body.dim);
+  if (body.points) {
+    std::int64_t count = 0;
+    for (const sinter::Particles& set : body.points->sets) count += set.count();
+    report.set("points", count);
+  }
+  if (body.motion || body.points) report_means(report, problem, body);
   if (body.contacts) report_contacts(report, problem, body, *body.contacts);
 
   const std::vector<std::vector<double>> reactions = body.reactions();

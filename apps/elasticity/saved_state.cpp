@@ -1,6 +1,11 @@
 #include "saved_state.hpp"
 
 namespace elasticity {
+namespace {
+
+std::string name_of(std::size_t set) { return "points_" + std::to_string(set); }
+
+}  // namespace
 
 SavedState::SavedState(Body& body, bool wanted) : body_(body) {
   if (!wanted) return;
@@ -9,6 +14,9 @@ SavedState::SavedState(Body& body, bool wanted) : body_(body) {
   if (body.motion) std::ranges::copy(body.motion->fields(), std::back_inserter(fields));
   for (sinter::NamedField& field : fields) field.values = vectors_.emplace_back(field.space.create_vector());
   for (const auto& [name, history] : body.histories()) histories.emplace(name, history.copy());
+  for (std::size_t i = 0; body.points && i < body.points->sets.size(); i++)
+    points.try_emplace(name_of(i), body.space, sinter::ParticleOptions{.material = true})
+        .first->second.assign(body.points->sets[i]);
 }
 
 void SavedState::take() { copy(true); }
@@ -29,6 +37,10 @@ void SavedState::copy(bool from_body) {
   for (const sinter::NamedField& field : body_.motion ? body_.motion->fields() : std::vector<sinter::NamedField>())
     between(field.values, *saved++);
   for (const auto& [name, history] : body_.histories()) between(history.values(), histories.at(name).values());
+  for (std::size_t i = 0; i < points.size(); i++) {
+    sinter::Particles &own = body_.points.value().sets[i], &kept = points.at(name_of(i));
+    (from_body ? kept : own).assign(from_body ? own : kept);
+  }
 }
 
 }  // namespace elasticity

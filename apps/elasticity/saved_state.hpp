@@ -13,6 +13,7 @@ class SavedState {
 
   std::vector<sinter::NamedField> fields;
   std::map<std::string, sinter::PointData> histories;
+  std::map<std::string, sinter::Particles> points;
 
   /// From the body, and back.
   void take();

@@ -106,7 +106,7 @@ std::vector<sinter::Coefficient> damping_of(const Problem& problem, const Materi
 }
 
 Solid undamped(const Problem& problem, const Part& part, const Material& material, double cell, double radius,
-               const std::optional<Tension>& tension) {
+               const sinter::Coefficient& tension) {
   const auto parse = [&](const auto&... parts) { return problem.fields.parse(text(parts...)); };
   const Moduli moduli(problem, material);
   const std::optional<double> mu = material.shear.constant(), mu_2 = material.second_shear.constant(),
@@ -135,7 +135,7 @@ Solid undamped(const Problem& problem, const Part& part, const Material& materia
   if (problem.axisymmetric) set(At::hoop, parse("1/x"));
   std::optional<Solid> plastic;
   if (material.plastic()) {
-    plastic = plastic_solid(problem, material, list, tension.value());
+    plastic = plastic_solid(problem, material, list, tension);
     // What is left is an elastic law with no shear modulus.
     set(At::moduli + 1, 0.0);
   }
@@ -156,6 +156,7 @@ Solid undamped(const Problem& problem, const Part& part, const Material& materia
   if (!material.mixed) return solid;
   const Formula mass = parse("(", -scale * scale, ")*(", schur_factor, " / (2*", material.shear, " + ", moduli.lambda,
                              ") + ", moduli.compliance, ")");
+  solid.pressure_scale = scale;
   solid.schur_complement = {physics::Diffusion{}, {0.0, problem.weighted(mass), 0.0}};
   return solid;
 }
@@ -163,10 +164,18 @@ Solid undamped(const Problem& problem, const Part& part, const Material& materia
 }  // namespace
 
 Solid solid_of(const Problem& problem, const Part& part, const Material& material, double cell, double radius,
-               const std::optional<Tension>& tension) {
+               const sinter::Coefficient& tension) {
   Solid solid = undamped(problem, part, material, cell, radius, tension);
   solid.damping = damping_of(problem, material);
   return solid;
+}
+
+sinter::Physics shearing(const Problem& problem, const sinter::Coefficient& modulus) {
+  std::vector<sinter::Coefficient> list(At::count);
+  list[At::weight] = problem.weighted(1.0);
+  list[At::hoop] = problem.axisymmetric ? Formula("1/x") : 0.0;
+  list[At::moduli + 1] = modulus;
+  return {physics::GeneralSolid<physics::GradedHooke, physics::SolidPart::equations>{}, list};
 }
 
 }  // namespace elasticity

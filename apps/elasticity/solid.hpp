@@ -17,6 +17,8 @@ struct Solid : Law {
   std::optional<sinter::physics::LinearElastic> linear;
   /// If it is mixed: what stands for the Schur complement of its pressure.
   std::optional<sinter::Physics> schur_complement;
+  /// And the pressure that its unknown is a share of.
+  double pressure_scale = 0;
   /// If it is plastic, that law has only the deviator. These are the rest, and the deviator's equations with no flow.
   std::optional<Law> bulk;
   std::optional<sinter::Physics> unyielding;
@@ -24,14 +26,12 @@ struct Solid : Law {
   std::vector<sinter::Coefficient> damping;
 };
 
-/// The mean stress in plastic parts, which their fields read.
-struct Tension {
-  sinter::Space space;
-  sinter::Handle<Vec> values;
-};
-
-/// `cell` is about the size of a cell, and `radius` the largest x. A plastic material needs the `tension`.
+/// `cell` is about the size of a cell, and `radius` the largest x. The fields of a plastic material read its mean
+/// stress from `tension`.
 Solid solid_of(const Problem& problem, const Part& part, const Material& material, double cell, double radius,
-               const std::optional<Tension>& tension);
+               const sinter::Coefficient& tension);
+
+/// Hooke's law with just a shear modulus.
+sinter::Physics shearing(const Problem& problem, const sinter::Coefficient& modulus);
 
 }  // namespace elasticity

@@ -82,7 +82,7 @@ Stepper::Stepper(const sinter::App& app, const Problem& problem, Body& body)
         "too coarse for the strain";
   }
   // The Jacobian of a linear body is the same in every step.
-  if (body.motion && !body.nonlinear()) call(SNESSetLagJacobian(snes_, -2));
+  if (body.motion && !body.nonlinear() && !body.points) call(SNESSetLagJacobian(snes_, -2));
   body.form.attach(snes_);
   if (!body.nonlinear() && body.unknowns.size() > 1 && !app.options().has("pc_hpmg_precision")) keep_cycle_in_double();
 }
@@ -92,7 +92,26 @@ void Stepper::resume(double load) {
   body_.unknowns.set_time(load);
   call(VecCopy(body_.u, solved_));
   if (body_.contacts) body_.contacts->resume();
+  if (body_.points) body_.points->resume();
   if (body_.motion) body_.motion->resume();
+}
+
+void Stepper::start() {
+  if (!body_.motion) return;
+  body_.motion->start(body_.u, [&] { return solve(); });
+  resume(0);
+}
+
+void Stepper::linearize() {
+  // A point that has just flowed counts as elastic, as it is in a small vibration.
+  body_.form.linearize(body_.u);
+  give_operators();
+}
+
+void Stepper::give_operators() {
+  Mat preconditioning = nullptr;
+  call(SNESGetJacobian(snes_, nullptr, &preconditioning, nullptr, nullptr));
+  call(KSPSetOperators(ksp_, body_.form.jacobian(), preconditioning));
 }
 
 std::string Stepper::step_to(double target) {
@@ -135,7 +154,14 @@ std::string Stepper::halve_until_at(double target) {
 }
 
 std::string Stepper::attempt(double load) {
-  if (body_.motion) body_.motion->aim(load - load_);
+  if (body_.points && load_ > std::max(body_.points->origin, 0.0)) {
+    body_.points->begin_step(body_.u, load_);
+    call(VecCopy(body_.u, solved_));
+  }
+  return body_.motion ? body_.motion->step(body_.u, load_, load, [&] { return reach(load); }) : reach(load);
+}
+
+std::string Stepper::reach(double load) {
   // The first guess is elastic, since any point may unload.
   if (predicts_) body_.set_yielding(false);
   std::string failure = guess(load);
@@ -159,7 +185,7 @@ std::string Stepper::guess(double load) {
     throw sinter::Error("the forces overflow: a load, a displacement or a modulus is too large.");
   }
   if (body_.motion) {
-    body_.motion->coast(body_.u);
+    body_.motion->coast(body_.u, load - load_);
   } else if (body_.tension && trend_.extrapolate(residual_, solved_, body_.u)) {
     return "";
   }
@@ -171,15 +197,15 @@ std::string Stepper::solve() {
   newton_iterations += result.newton_iterations;
   krylov_iterations += result.krylov_iterations;
   imbalance = result.imbalance;
+  if (body_.points && !body_.motion && result.failure.empty() && body_.points->has_fallen(body_.u))
+    throw sinter::Error("the body is not held: its points do not reach the supports, or those leave it free to move.");
   if (body_.finite_strain && !std::isfinite(imbalance)) return "a cell inverted, or left the domain of its energy";
   if (body_.finite_strain && result.failure.empty() && result.unstable) return "the equilibrium is not stable";
   return result.failure;
 }
 
 std::string Stepper::predict() {
-  Mat preconditioning = nullptr;
-  call(SNESGetJacobian(snes_, nullptr, &preconditioning, nullptr, nullptr));
-  call(KSPSetOperators(ksp_, body_.form.jacobian(), preconditioning));
+  give_operators();
   call(KSPSolve(ksp_, residual_, change_));
   call(VecAXPY(body_.u, -1, change_));
   PetscInt krylov = 0;

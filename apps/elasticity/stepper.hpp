@@ -21,6 +21,11 @@ class Stepper {
   [[nodiscard]] double load() const { return load_; }
   /// Goes on from the body's present solution, which is for that share of the load.
   void resume(double load);
+  /// Finds the first state of a dynamic run.
+  void start();
+  [[nodiscard]] KSP linear_solver() const { return ksp_; }
+  /// Gives that the Jacobian of small motions about the present solution.
+  void linearize();
   /// So far, with those of the attempts that failed.
   std::int64_t newton_iterations = 0, krylov_iterations = 0, cutbacks = 0;
   /// Of the last attempt.
@@ -30,9 +35,11 @@ class Stepper {
   /// These return why they failed, or nothing.
   std::string halve_until_at(double target);
   std::string attempt(double load);
+  std::string reach(double load);
   std::string guess(double load);
   std::string predict();
   std::string solve();
+  void give_operators();
 
   const sinter::App& app_;
   Body& body_;

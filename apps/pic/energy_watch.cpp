@@ -25,9 +25,10 @@ EnergyWatch::EnergyWatch(const sinter::Options& options, const Problem& problem,
                          double volume, int dim)
     : options_(options),
       dt_(problem.dt),
-      applies_(std::ranges::all_of(
-          problem.space.dirichlet,
-          [](const sinter::Dirichlet& electrode) { return electrode.values[0].constant() == 0.0; })),
+      applies_(!problem.has_sources() && std::ranges::all_of(problem.space.dirichlet,
+                                                             [](const sinter::Dirichlet& electrode) {
+                                                               return electrode.values[0].constant() == 0.0;
+                                                             })),
       available_(negligible_energy(problem, state, volume, dim)) {}
 
 void EnergyWatch::take(std::span<const double> row) {

@@ -6,14 +6,16 @@
 #include <limits>
 #include <sinter/physics/diffusion.hpp>
 
+#include "field_solver.hpp"
+
 namespace pic {
 namespace {
 
 using sinter::call;
 using sinter::physics::Diffusion;
 
-/// The solver's own tolerance is on the potential. The fluxes at the nodes are less accurate, and get the second.
-constexpr double default_rtol = 1e-10, tightest_balance = 1e-8;
+/// The solver's own tolerance is on the potential. The fluxes at the nodes are less accurate, and get this.
+constexpr double tightest_balance = 1e-8;
 /// The residual that rounding leaves, as a share of the flux that each node's whole potential would drive.
 constexpr double rounding = 64 * std::numeric_limits<double>::epsilon();
 /// A solver with no test of its own may correct its answer only if it is as near as this, as a direct one is.
@@ -24,28 +26,34 @@ constexpr double correction_rtol = 1e-4;
 
 }  // namespace
 
-Field::Field(const sinter::Space& space, const Problem& problem)
-    : space_(space),
-      form_(space, {Diffusion{}, {1.0, 0.0, 0.0}}),
-      potential_(space.create_vector()),
-      load_(space.create_vector()),
-      residual_(space.create_vector()),
-      work_(space.create_vector()),
-      diagonal_(space.create_vector()),
-      inverse_diagonal_(space.create_vector()),
-      fixed_(space.create_vector()),
-      floats_(space.prescribed() == 0) {
+Field::Field(const sinter::Context& context, const sinter::Mesh& mesh, const Problem& problem)
+    : problem_(problem),
+      dimension_(mesh.space_dimension()),
+      space_(context, mesh, {.degree = problem.space.degree, .q_extra = problem.space.q_extra}),
+      inner_(problem.space.dirichlet.empty() ? space_ : sinter::Space(context, mesh, problem.space)),
+      form_(inner_, {Diffusion{}, {1.0, 0.0, 0.0}}),
+      singular_(inner_.prescribed() == 0) {
+  for (auto* vector : {&whole_potential_, &whole_load_}) *vector = space_.create_vector();
+  for (auto* vector : {&potential_, &load_, &residual_, &work_, &diagonal_, &inverse_diagonal_, &fixed_})
+    *vector = inner_.create_vector();
+  for (std::size_t s = 0; s < problem.species.size(); s++) weights_.push_back(space_.create_vector());
+  load_as_field_ = {sinter::Given(space_, whole_load_)};
+  potential_as_field_ = {sinter::Given(inner_, potential_)};
   constexpr int time_variable = 3;
   for (const sinter::Dirichlet& electrode : problem.space.dirichlet)
     driven_ = driven_ || electrode.values[0].uses(time_variable);
-  if (floats_) {
-    sinter::Form(space, {Diffusion{}, {0.0, 0.0, -1.0}}).residual(nullptr, fixed_);
+  if (problem.background_charge.constant() != 0.0) {
+    background_ = space_.create_vector();
+    sinter::Form(space_, {Diffusion{}, {0.0, 0.0, problem.background_charge}}).residual(nullptr, background_);
+  }
+  if (singular_) {
+    sinter::Form(inner_, {Diffusion{}, {0.0, 0.0, -1.0}}).residual(nullptr, fixed_);
     call(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_TRUE, 0, nullptr, constants_.out()));
     call(MatSetNullSpace(form_.jacobian(), constants_));
   } else {
     form_.residual(nullptr, fixed_);
   }
-  create_solver();
+  ksp_ = create_field_solver(context, form_, mesh.dimension(), singular_);
   call(MatGetDiagonal(form_.jacobian(), diagonal_));
   call(VecAbs(diagonal_));
   // This leaves zeros alone, which a periodic mesh of one cell has.
@@ -54,61 +62,59 @@ Field::Field(const sinter::Space& space, const Problem& problem)
   const std::vector<double> at_zero = norms();
   volume_ = at_zero[0];
   electrodes_energy_ = at_zero[1] / 2;
+  if (!problem.floating.empty())
+    floating_.emplace(context, mesh, problem, space_,
+                      [&](Vec load, Vec potential) { solve_grounded(load, potential); });
 }
 
-void Field::create_solver() {
-  PC pc = nullptr;
-  PetscBool one_pass = PETSC_FALSE;
-  call(KSPCreate(PETSC_COMM_WORLD, ksp_.out()));
-  call(KSPGetPC(ksp_, &pc));
-  call(PCSetType(pc, "pmg"));
-  call(KSPSetType(ksp_, KSPCG));
-  call(KSPSetInitialGuessNonzero(ksp_, PETSC_TRUE));
-  // An absolute tolerance would have units. Where the charge passes through zero, the last potential is a far worse
-  // guess than none, and that is no divergence.
-  call(KSPSetTolerances(ksp_, default_rtol, 0, PETSC_UNLIMITED, PETSC_CURRENT));
-  call(KSPSetFromOptions(ksp_));
-  call(PetscObjectTypeCompareAny(reinterpret_cast<PetscObject>(static_cast<KSP>(ksp_)), &one_pass, KSPPREONLY, KSPNONE,
-                                 ""));
-  if (one_pass) call(KSPSetInitialGuessNonzero(ksp_, PETSC_FALSE));
-  form_.attach(ksp_);
-  if (floats_) pin_assembled_matrix();
-}
-
-/// With no electrode the matrix is singular, and cannot be factored. Doubling one entry of its diagonal cures that at
-/// any scale, and for a load that sums to zero it changes the solution by a constant only.
-void Field::pin_assembled_matrix() {
-  Mat applied = nullptr, assembled = nullptr;
-  PetscInt first = 0, end = 0;
-  call(KSPGetOperators(ksp_, &applied, &assembled));
-  if (assembled == applied) return;
-  call(MatGetOwnershipRange(assembled, &first, &end));
+void Field::solve_grounded(Vec load, Vec potential) {
+  inner_.interpolate({sinter::Given(space_, load)}, load_);
   call(VecZeroEntries(work_));
-  if (first == 0 && end > 0) call(VecSetValue(work_, 0, 1, INSERT_VALUES));
-  call(VecAssemblyBegin(work_));
-  call(VecAssemblyEnd(work_));
-  call(MatGetDiagonal(assembled, diagonal_));
-  call(VecPointwiseMult(work_, work_, diagonal_));
-  call(MatDiagonalSet(assembled, work_, ADD_VALUES));
-  call(MatSetNullSpace(assembled, nullptr));
+  if (const KSPConvergedReason reason = run_solver(load_, work_); reason <= 0)
+    throw sinter::Error(std::string("the field of a floating electrode cannot be found: ") +
+                        KSPConvergedReasons[reason]);
+  // The difference of two functions of the inner space is 0 on the electrodes.
+  const sinter::Handle<Vec> electrodes = space_.create_vector();
+  space_.interpolate({sinter::Given(inner_, work_)}, potential);
+  space_.interpolate({sinter::Given(inner_, inner_.create_vector())}, electrodes);
+  call(VecAXPY(potential, -1, electrodes));
 }
 
-void Field::deposit(const Problem& problem, const sinter::Checkpoint& state) {
-  call(VecZeroEntries(load_));
-  for (const Species& species : problem.species) {
-    state.particles.at(species.name).deposit(space_, work_, "weight");
-    call(VecAXPY(load_, species.charge, work_));
+void Field::deposit(const sinter::Checkpoint& state) {
+  for (std::size_t s = 0; s < weights_.size(); s++)
+    state.particles.at(problem_.species[s].name).deposit(space_, weights_[s], "weight");
+}
+
+KSPConvergedReason Field::solve(double time, std::vector<double> charges) {
+  const double permittivity = problem_.units.permittivity;
+  Vec load = singular_ ? load_ : whole_load_;
+  call(VecZeroEntries(load));
+  if (background_ != nullptr) call(VecAXPY(load, -1 / permittivity, background_));
+  for (std::size_t s = 0; s < weights_.size() && problem_.space_charge; s++)
+    call(VecAXPY(load, problem_.species[s].charge / permittivity, weights_[s]));
+  if (singular_) {
+    double charge = 0;
+    call(VecSum(load_, &charge));
+    call(VecAXPY(load_, -charge / volume_, fixed_));
+    call(MatNullSpaceRemove(constants_, load_));
+    const KSPConvergedReason reason = balance(time);
+    call(VecCopy(potential_, whole_potential_));
+    return reason;
   }
-  call(VecSum(load_, &charge_));
-}
-
-KSPConvergedReason Field::solve(double time) {
   if (driven_) {
-    space_.set_time(time);
+    inner_.set_time(time);
     form_.residual(nullptr, fixed_);
   }
-  call(VecAXPY(load_, floats_ ? -charge_ / volume_ : -1, fixed_));
-  if (floats_) call(MatNullSpaceRemove(constants_, load_));
+  inner_.interpolate(load_as_field_, load_);
+  call(VecAXPY(load_, -1, fixed_));
+  const KSPConvergedReason reason = balance(time);
+  space_.interpolate(potential_as_field_, whole_potential_);
+  for (double& charge : charges) charge /= permittivity;
+  if (floating_) energy_ += floating_->add_to(whole_potential_, whole_load_, charges);
+  return reason;
+}
+
+KSPConvergedReason Field::balance(double time) {
   double rtol = 0;
   call(KSPGetTolerances(ksp_, &rtol, nullptr, nullptr, nullptr));
   const double tolerance = std::max(rtol, tightest_balance);
@@ -154,7 +160,7 @@ KSPConvergedReason Field::correct() {
     call(VecZeroEntries(potential_));
     return KSP_CONVERGED_ATOL;
   }
-  if (floats_) call(MatNullSpaceRemove(constants_, residual_));
+  if (singular_) call(MatNullSpaceRemove(constants_, residual_));
   call(KSPGetTolerances(ksp_, &rtol, &atol, nullptr, nullptr));
   call(KSPSetTolerances(ksp_, correction_rtol, 0, PETSC_CURRENT, PETSC_CURRENT));
   call(VecZeroEntries(work_));
@@ -169,7 +175,7 @@ double Field::find_residual_and_energy() {
   double own = 0, mixed = 0;
   call(MatMult(form_.jacobian(), potential_, residual_));
   call(VecDot(potential_, residual_, &own));
-  if (!floats_) call(VecDot(potential_, fixed_, &mixed));
+  if (!singular_) call(VecDot(potential_, fixed_, &mixed));
   energy_ = own / 2 + mixed + electrodes_energy_;
   // An integral is far dearer, but it is needed if the electrodes change or their part cancels.
   if (driven_ || energy_ < 1e-4 * electrodes_energy_) energy_ = norms()[1] / 2;
@@ -185,7 +191,7 @@ double Field::weighted_norm(Vec nodal, Vec weights) {
 }
 
 std::vector<double> Field::norms() const {
-  return sinter::integrate(space_, {sinter::physics::DiffusionNorms{}, {1.0, 0.0}}, potential_);
+  return sinter::integrate(inner_, {sinter::physics::DiffusionNorms{}, {1.0, 0.0}}, potential_);
 }
 
 }  // namespace pic

@@ -1,12 +1,15 @@
 // sinter-pic: see docs/pic.md.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "averages.hpp"
 #include "case_record.hpp"
 #include "energy_watch.hpp"
 #include "field.hpp"
 #include "fit.hpp"
 #include "snapshots.hpp"
+#include "sources.hpp"
 #include "stability.hpp"
 #include "support.hpp"
 
@@ -25,10 +28,11 @@ class Run {
   Run(const sinter::App& app, const Problem& problem, const sinter::Mesh& mesh)
       : app_(app),
         problem_(problem),
-        space_(app.context(), mesh, problem.space),
-        field_(space_, problem),
+        field_(app.context(), mesh, problem),
+        space_(field_.space()),
         state_(empty_state(problem, space_)),
         stability_(app.options(), problem, state_),
+        averages_(app, problem, field_, state_),
         checkpoints_(
             app, problem.files,
             {problem.steps, problem.dt, "max_time", {columns.begin(), columns.end()}, case_record(problem, space_)},
@@ -36,8 +40,7 @@ class Run {
         resumed_at_(checkpoints_.resume()),
         step_(resumed_at_.value_or(0)),
         history_(problem.files.history, {columns.begin(), columns.end()}, state_.numbers["history"]) {
-    if (!problem.output.empty())
-      snapshots_.emplace(problem, sinter::Space(app.context(), mesh, {problem.space.degree}), state_);
+    if (!problem.output.empty()) snapshots_.emplace(problem, space_, state_);
     const int dim = mesh.dimension();
     if (!resumed_at_) {
       seed_species(dim);
@@ -45,12 +48,15 @@ class Run {
       if (!checkpoints_.physics_is_confirmed()) stability_.check_formulas();
       stability_.check_particles(step_);
     }
+    averages_.begin(step_);
+    sources_.emplace(app.options(), problem, state_);
     energy_watch_.emplace(app.options(), problem, state_, field_.volume(), dim);
     if (checkpoints_.physics_is_confirmed() && !state_.texts.contains("changes"))
       energy_watch_->recall(state_.numbers["history"]);
     for (const char* key :
          {"particles", "absorbed", "charge", "field_energy", "kinetic_energy", "steps", "late_compilations"})
       app.report().announce(key);
+    if (problem.gas.density > 0) app.report().announce("collisions");
     if (problem.steps - step_ > 1) app.report().announce("particles_per_second");
   }
 
@@ -69,9 +75,9 @@ class Run {
     report_progress(finished);
     app_.report().set(
         "charge", total([](const Species& of, const sinter::Particles& set) { return of.charge * set.sum("weight"); }));
-    std::int64_t late = app_.context().compilations() - compilations_;
-    MPI_Allreduce(MPI_IN_PLACE, &late, 1, MPI_INT64_T, MPI_SUM, PETSC_COMM_WORLD);
-    app_.report().set("late_compilations", late);
+    app_.report_compilations_since(compilations_);
+    if (reason_ > 0) averages_.report();
+    if (problem_.gas.density > 0) app_.report().set("collisions", sources_.value().collisions());
     if (finished) attempt([&] { report_fit(app_, problem_, state_.numbers["history"]); });
     if (!failures_.empty()) throw sinter::Error(failures_);
     if (snapshots_ && reason_ > 0) app_.print("Wrote " + problem_.output.string() + ".series, which ParaView opens");
@@ -82,7 +88,7 @@ class Run {
     std::vector<double> highest_densities;
     highest_densities.reserve(problem_.species.size());
     for (const Species& species : problem_.species)
-      highest_densities.push_back(seed(app_.options(), species, state_.particles.at(species.name)));
+      highest_densities.push_back(seed(app_.options(), species, space_.cells(), state_.particles.at(species.name)));
     const double cell_width = std::pow(field_.volume() / static_cast<double>(space_.cells()), 1.0 / dim);
     stability_.check_start(highest_densities, cell_width / problem_.space.degree);
   }
@@ -91,9 +97,9 @@ class Run {
     const int first = step_;
     double began = 0, shown = 0;
     compilations_ = app_.context().compilations();
-    field_.deposit(problem_, state_);
+    field_.deposit(state_);
     for (;; step_++) {
-      reason_ = field_.solve(step_ * problem_.dt);
+      reason_ = field_.solve(step_ * problem_.dt, averages_.charges());
       if (reason_ <= 0) return;
       // The leapfrog keeps velocities half a step behind.
       if (step_ == 0 && !resumed_at_) push(-problem_.dt / 2, 0);
@@ -104,19 +110,15 @@ class Run {
       field_energy_ = field_.energy();
 
       const double particles = total([](const Species&, const sinter::Particles& set) { return set.count(); });
-      const double before = MPI_Wtime();
-      kinetic_energy_ = push(problem_.dt, last ? 0 : problem_.dt);
-      if (!last) field_.deposit(problem_, state_);
-      if (!last && step_ > first) {
-        seconds_moving_ += MPI_Wtime() - before;
-        particles_moved_ += particles;
-      }
+      advance(last);
+      if (!last && step_ > first) particles_moved_ += particles;
       const std::array row{step_ * problem_.dt, field_energy_, kinetic_energy_, particles};
       attempt([&] { history_.add(row); });
       if (!unstable_) unstable_ = !attempt([&] { energy_watch_->check(row); });
       if (step_ == first) {
         compilations_ = app_.context().compilations();
         began = shown = MPI_Wtime();
+        seconds_moving_ = 0;
       }
       if (last) return;
       if (MPI_Wtime() - shown < 2) continue;
@@ -125,6 +127,21 @@ class Run {
       app_.print(text("Step ", step_ + 1, " of ", problem_.steps, ", t = ", (step_ + 1) * problem_.dt, ": about ",
                       std::llround(seconds_left), " s left"));
     }
+  }
+
+  /// From the field at this step to the charge at the next. The last step only finds the kinetic energy.
+  void advance(bool last) {
+    averages_.before_push(step_, last);
+    double start = MPI_Wtime();
+    const std::vector<double> energies = push(problem_.dt, last ? 0 : problem_.dt);
+    kinetic_energy_ = std::accumulate(energies.begin(), energies.end(), 0.0);
+    if (!last) seconds_moving_ += MPI_Wtime() - start;
+    averages_.after_push(step_, last, energies);
+    if (last) return;
+    averages_.take_walls(step_, sources_.value().act(step_));
+    start = MPI_Wtime();
+    field_.deposit(state_);
+    seconds_moving_ += MPI_Wtime() - start;
   }
 
   /// Runs collective work whose failure, such as a full disk, should end the run in good order, with a checkpoint if
@@ -149,8 +166,7 @@ class Run {
   /// Writes the snapshot and the checkpoint that are due, and returns whether this step is the last.
   bool write_files() {
     if (!owns_files_) return true;
-    if (snapshots_ && snapshots_->is_due(step_))
-      attempt([&] { snapshots_->write(step_, {"potential", space_, field_.potential()}); });
+    if (snapshots_ && snapshots_->is_due(step_)) attempt([&] { snapshots_->write(step_, field_, averages_); });
     const bool last = step_ == problem_.steps || !failures_.empty() || app_.stop_requested();
     return !attempt([&] { checkpoints_.save(step_, last); }) || last;
   }
@@ -163,12 +179,19 @@ class Run {
     return sum;
   }
 
-  /// Returns the kinetic energy.
-  double push(double kick, double drift) {
-    return total([&](const Species& species, sinter::Particles& set) {
-      return species.mass * set.push(space_, field_.potential(),
-                                     {species.charge / species.mass, problem_.magnetic_field, kick, drift});
-    });
+  /// Returns each species' kinetic energy.
+  std::vector<double> push(double kick, double drift) {
+    std::vector<double> energies;
+    for (const Species& species : problem_.species) {
+      const sinter::Push step{.charge_over_mass = species.charge / species.mass,
+                              .kick = kick,
+                              .drift = drift,
+                              .outer_electric_field = problem_.electric_field,
+                              .outer_magnetic_field = problem_.magnetic_field,
+                              .time = step_ * problem_.dt};
+      energies.push_back(species.mass * state_.particles.at(species.name).push(space_, field_.potential(), step));
+    }
+    return energies;
   }
 
   /// Not collective.
@@ -176,7 +199,7 @@ class Run {
     using sinter::Particles;
     const sinter::Report& report = app_.report();
     report.set("cells", space_.cells());
-    report.set("dofs", space_.dofs());
+    report.set("dofs", field_.unknowns());
     report.set("volume", field_.volume());
     report.set("converged", finished);
     if (reason_ < 0) report.set("ksp_reason", KSPConvergedReasons[reason_]);
@@ -191,15 +214,17 @@ class Run {
 
   const sinter::App& app_;
   const Problem& problem_;
-  sinter::Space space_;
   Field field_;
+  const sinter::Space& space_;
   sinter::Checkpoint state_;
   Stability stability_;
+  Averages averages_;
   sinter::Checkpoints checkpoints_;
   const std::optional<int> resumed_at_;
   int step_;
   sinter::HistoryFile history_;
   std::optional<Snapshots> snapshots_;
+  std::optional<Sources> sources_;
   std::optional<EnergyWatch> energy_watch_;
 
   KSPConvergedReason reason_ = KSP_CONVERGED_ITERATING;

@@ -1,6 +1,6 @@
 #include "snapshots.hpp"
 
-#include <sinter/physics/diffusion.hpp>
+#include <sinter/physics/integrands.hpp>
 
 #include "support.hpp"
 
@@ -17,18 +17,10 @@ void Snapshots::reserve(const sinter::Options& options, const Problem& problem) 
 }
 
 Snapshots::Snapshots(const Problem& problem, const sinter::Space& space, const sinter::Checkpoint& state)
-    : problem_(problem), space_(space), mass_(space, {sinter::physics::Diffusion{}, {0.0, 1.0, 0.0}}) {
+    : problem_(problem), space_(space), density_(space) {
   const sinter::Output checked(PETSC_COMM_WORLD, problem.output);
   for (const auto& [name, particles] : state.particles)
     species_.try_emplace(name, particles, sinter::Projection(particles, space));
-  PC pc = nullptr;
-  call(KSPCreate(PETSC_COMM_WORLD, ksp_.out()));
-  call(KSPSetType(ksp_, KSPCG));
-  call(KSPSetTolerances(ksp_, 1e-10, PETSC_CURRENT, PETSC_CURRENT, PETSC_CURRENT));
-  call(KSPSetErrorIfNotConverged(ksp_, PETSC_TRUE));
-  call(KSPGetPC(ksp_, &pc));
-  call(PCSetType(pc, PCJACOBI));
-  mass_.attach(ksp_);
 }
 
 double Snapshots::time_of(int step) const { return std::stod(exact(step * problem_.dt)); }
@@ -47,27 +39,34 @@ bool Snapshots::is_due(int step) const {
   return series_ && (empty_ || step == problem_.steps || step % problem_.output_interval == 0);
 }
 
-void Snapshots::write(int step, const sinter::NamedField& potential) {
-  std::vector<sinter::NamedField> fields{potential};
+void Snapshots::write(int step, const Field& field, const Averages& averages) {
+  std::vector<sinter::NamedField> fields{{"potential", space_, field.potential()}};
   std::vector<sinter::Handle<Vec>> vectors;
-  const auto add_field = [&](const std::string& name) -> Vec {
-    fields.push_back({name, space_, vectors.emplace_back(space_.create_vector())});
+  const auto add_field = [&](const std::string& name, sinter::Handle<Vec> values) -> Vec {
+    fields.push_back({name, space_, vectors.emplace_back(std::move(values))});
     return vectors.back();
   };
-  const sinter::Handle<Vec> load = space_.create_vector();
-  for (auto& [name, species] : species_) {
-    auto& [particles, projection] = species;
-    particles.deposit(space_, load, "weight");
-    call(KSPSolve(ksp_, load, add_field(name + "_density")));
-    for (int d = 0; d < 3; d++) projection.project("velocity", d, add_field(name + "_velocity_" + "xyz"[d]));
+  if (averages.has_fields()) add_field("mean_potential", averages.potential());
+  for (std::size_t s = 0; s < problem_.species.size(); s++) {
+    const std::string& name = problem_.species[s].name;
+    add_field(name + "_density", density_.of(field.weights(s)));
+    if (averages.has_fields()) add_field(name + "_mean_density", density_.of(averages.weights(s)));
+    for (int d = 0; d < 3; d++)
+      species_.at(name).second.project("velocity", d,
+                                       add_field(name + "_velocity_" + "xyz"[d], space_.create_vector()));
   }
+  const sinter::Handle<Vec> opposite = space_.create_vector();
+  call(VecAXPY(opposite, -1, field.potential()));
+  const sinter::DerivedFields derived{
+      space_, {{sinter::physics::Itself<0, true>{}}}, opposite, {{"electric_field", field.dimension()}}};
   for (const auto& species : species_) {
     if (!problem_.output_particles) break;
     series_->add("_" + species.first, step, time_of(step),
                  [&](const std::filesystem::path& file) { species.second.first.write(file); });
   }
-  series_->add("", step, time_of(step),
-               [&](const std::filesystem::path& file) { sinter::Output(PETSC_COMM_WORLD, file).write(fields); });
+  series_->add("", step, time_of(step), [&](const std::filesystem::path& file) {
+    sinter::Output(PETSC_COMM_WORLD, file).write(fields, derived);
+  });
   empty_ = false;
 }
 

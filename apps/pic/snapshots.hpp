@@ -3,7 +3,8 @@
 
 #include <optional>
 
-#include "plasma.hpp"
+#include "averages.hpp"
+#include "density.hpp"
 
 namespace pic {
 
@@ -20,7 +21,7 @@ class Snapshots {
   void begin(const std::string& run, std::optional<int> resumed_at);
   [[nodiscard]] bool is_due(int step) const;
   /// Collective.
-  void write(int step, const sinter::NamedField& potential);
+  void write(int step, const Field& field, const Averages& averages);
 
  private:
   /// Rounded, so that three steps of 0.1 are listed as 0.3.
@@ -28,8 +29,7 @@ class Snapshots {
 
   const Problem& problem_;
   sinter::Space space_;
-  sinter::Form mass_;
-  sinter::Handle<KSP> ksp_;
+  Density density_;
   std::map<std::string, std::pair<sinter::Particles, sinter::Projection>> species_;
   std::optional<sinter::Series> series_;
   bool empty_ = true;

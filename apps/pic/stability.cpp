@@ -1,6 +1,7 @@
 #include "stability.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <iostream>
 
@@ -12,7 +13,10 @@ namespace {
 /// Of the step times the plasma frequency. From the second on, oscillations are over 1% too fast.
 constexpr double unstable_phase = 2, coarse_phase = 0.5;
 
-double charge_squared_over_mass(const Species& species) { return species.charge * species.charge / species.mass; }
+/// Its squared plasma frequency for a unit of density.
+double stiffness(const Problem& problem, const Species& species) {
+  return problem.space_charge ? species.charge * species.charge / (species.mass * problem.units.permittivity) : 0;
+}
 
 /// The sum of particles' terms, and the sum of their squares, which is the variance that chance gives the first.
 struct Tally {
@@ -57,7 +61,7 @@ double Stability::highest_of_formulas() const {
       std::copy_n(&positions[i * dim], dim, at.begin());
       double sum = 0;
       for (const Species& species : problem_.species) {
-        if (species.points_per_cell > 0) sum += species.density(at) * charge_squared_over_mass(species);
+        if (!species.starts_empty()) sum += species.density(at) * stiffness(problem_, species);
       }
       highest = std::max(highest, sum);
     }
@@ -69,12 +73,18 @@ double Stability::highest_of_formulas() const {
 void Stability::check_formulas() const { check(highest_of_formulas(), ""); }
 
 void Stability::check_start(const std::vector<double>& highest_densities, double spacing) const {
-  double frequency_squared = 0, screening = 0;
+  // Ions are too slow to screen what the electrons do, however cold they are.
+  constexpr double slow = 0.1;
+  double frequency_squared = 0, screening = 0, quickest = 0;
+  for (const Species& species : problem_.species) {
+    if (!species.starts_empty()) quickest = std::max(quickest, std::abs(species.charge) / species.mass);
+  }
   for (std::size_t s = 0; s < highest_densities.size(); s++) {
     const Species& species = problem_.species[s];
-    const double own = highest_densities[s] * charge_squared_over_mass(species);
+    const double own = highest_densities[s] * stiffness(problem_, species);
     frequency_squared += own;
-    if (species.thermal_speed > 0) screening += own / (species.thermal_speed * species.thermal_speed);
+    if (species.thermal_speed > 0 && std::abs(species.charge) / species.mass > slow * quickest)
+      screening += own / (species.thermal_speed * species.thermal_speed);
   }
   // That sum is too high if the species are densest in different places. The host takes longer to find the true one.
   if (highest_densities.size() > 1 && std::sqrt(frequency_squared) * problem_.dt > coarse_phase)
@@ -99,8 +109,7 @@ void Stability::check_particles(int step) const {
     const sinter::Particles& particles = state_.particles.at(species.name);
     const std::vector<PetscInt> places = particles.cells();
     const std::vector<double> weights = particles.get("weight");
-    for (std::size_t i = 0; i < places.size(); i++)
-      cells[places[i]].add(weights[i] * charge_squared_over_mass(species));
+    for (std::size_t i = 0; i < places.size(); i++) cells[places[i]].add(weights[i] * stiffness(problem_, species));
   }
   // The mean over the whole mesh counts too, since it has little noise however few particles a cell has.
   double highest = 0;
@@ -115,10 +124,12 @@ void Stability::check_particles(int step) const {
 }
 
 bool Stability::is_due(int step) const {
-  constexpr std::int64_t least_interval = 10, particles_a_step = 20000;
-  std::int64_t particles = 0;
-  for (const auto& [name, set] : state_.particles) particles += set.count() + set.absorbed();
-  return step % std::max(least_interval, particles / particles_a_step) == 0;
+  constexpr std::uint64_t least_interval = 10, particles_a_step = 20000;
+  std::uint64_t particles = 0;
+  for (const auto& [name, set] : state_.particles) particles += set.count();
+  // With powers of two, a number of particles that changes cannot dodge the check.
+  return problem_.space_charge &&
+         step % (least_interval * std::bit_ceil(particles / (least_interval * particles_a_step) + 1)) == 0;
 }
 
 }  // namespace pic

@@ -1,6 +1,7 @@
 // Small helpers for messages.
 #pragma once
 
+#include <cctype>
 #include <iomanip>
 #include <sstream>
 #include <string>
@@ -17,5 +18,10 @@ std::string text(const Values&... values) {
 
 /// A number with all of its digits but those of rounding. Adding zero drops the sign of a negative zero.
 inline std::string exact(double number) { return text(std::setprecision(15), number + 0.0); }
+
+inline std::string lower_case(std::string word) {
+  for (char& c : word) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return word;
+}
 
 }  // namespace pic

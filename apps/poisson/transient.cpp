@@ -63,11 +63,9 @@ class Transient {
       report(std::max(taken_, log().step()));
       throw;
     }
-    std::int64_t late = app_.context().compilations() - compilations.value_or(app_.context().compilations());
-    MPI_Allreduce(MPI_IN_PLACE, &late, 1, MPI_INT64_T, MPI_SUM, PETSC_COMM_WORLD);
+    app_.report_compilations_since(compilations.value_or(app_.context().compilations()));
     app_.end_solve();
     app_.report().set("converged", log().step() == problem_.steps);
-    app_.report().set("late_compilations", late);
     report(log().step());
     log().save();
     if (!failure.empty()) throw sinter::Error("the run did not converge: " + failure + ".");

@@ -225,6 +225,8 @@ class App {
   [[nodiscard]] const Context& context() const;
   /// Context::expect_work, for a rank's share of a mesh.
   void expect_solves(const Mesh& mesh, double solves) const;
+  /// Sets the report's `late_compilations` to those of all ranks since Context::compilations had a value. Collective.
+  void report_compilations_since(std::int64_t earlier) const;
   /// Prints a line to standard output, on rank 0 only.
   void print(std::string_view line) const;
 

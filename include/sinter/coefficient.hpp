@@ -62,6 +62,9 @@ class Coefficient {
     /// Its variables from `first_entry` on. Those that it does not use are left out of `used`, which has their indices.
     std::vector<detail::DataEntry> entries;
     std::vector<int> used;
+
+    /// Whether it was made from PointValues, and so is just its one entry.
+    [[nodiscard]] bool is_entry() const;
   };
   std::vector<Scalar> scalars;
 };

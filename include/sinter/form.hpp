@@ -36,6 +36,9 @@ class Form {
   /// values of the struct's members, or of the numbers in its formulas, change only the kernels' arguments.
   void set(int term, const Physics& physics);
 
+  /// Whether the Jacobian is the same at every state. Not collective.
+  [[nodiscard]] bool is_linear() const;
+
   /// Overwrites `f` with F(u). A null `u` is zero but for the Dirichlet values.
   void residual(::Vec u, ::Vec f) const;
   /// Makes the Jacobian that of F at `u` and at the space's time. At first it is that at a null `u`.

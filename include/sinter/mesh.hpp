@@ -3,6 +3,8 @@
 #include <petscdmplex.h>
 
 #include <array>
+#include <cstdint>
+#include <map>
 #include <memory>
 #include <sinter/handle.hpp>
 #include <string>
@@ -13,6 +15,27 @@ namespace sinter {
 namespace petsc {
 struct MeshSource;
 }
+namespace particles {
+class Cloud;
+}
+
+/// A mesh as a program has it. Nodes and cells are counted from 0, and the cells through one block after another.
+struct MeshData {
+  struct Block {
+    /// As meshio names them, and with their nodes in VTK's order: line, triangle, quad, tetra, pyramid, wedge and
+    /// hexahedron; line3, triangle6, quad8, quad9, tetra10, wedge15, hexahedron20 and hexahedron27.
+    std::string type;
+    /// As [cell][node].
+    std::vector<std::int64_t> nodes;
+  };
+
+  int dim = 3;
+  /// As [node][direction].
+  std::vector<double> points;
+  std::vector<Block> blocks;
+  /// By name. A group of nodes stands also for the edges and faces that have no other nodes.
+  std::map<std::string, std::vector<std::int64_t>> cell_groups, node_groups;
+};
 
 /// A distributed mesh that need not be a DMPlex, which takes many times as long to make. Copies share everything.
 class Mesh {
@@ -22,6 +45,10 @@ class Mesh {
   /// Given a degree, it throws before it takes the mesh's memory if a Space would have too many unknowns. `components`
   /// may be `per_dimension`. Collective.
   static Mesh from_options(MPI_Comm comm, int degree = 0, int components = 1);
+  /// From the data of rank 0, which are checked as a file's are. Collective.
+  static Mesh from_data(MPI_Comm comm, const MeshData& data, int refinements = 0);
+  /// Shares in owning a DMPlex, which must not change. Collective.
+  static Mesh from_dm(DM dm);
 
   /// Of all ranks.
   [[nodiscard]] std::int64_t cells() const;
@@ -49,7 +76,7 @@ Handle<DM> mesh_from_options(MPI_Comm comm, int degree, int components = 1);
 /// The cells, faces, edges or points of a group. A group is the name of a label, a number in "Cell Sets" or "Face
 /// Sets", or "boundary" for the whole boundary (unless a label has that name).
 struct Region {
-  enum class Kind { cells, faces, edges, points };
+  enum class Kind { cells, faces, edges, points, particles };
 
   Kind kind = Kind::cells;
   /// Empty for all cells, or for the whole boundary.
@@ -59,6 +86,9 @@ struct Region {
   /// If not null, groups of cells that share out the mesh, as materials do: a cell belongs to the last of them that has
   /// it. `group` is then one of them, or empty for the cells that none has.
   std::shared_ptr<const std::vector<std::string>> among;
+  /// See Particles::region.
+  std::shared_ptr<particles::Cloud> cloud;
+  std::string history;
 
   static Region cells(std::string group = {}) { return {Kind::cells, std::move(group), {}}; }
   /// The normal points out of the mesh; on a face between two cells, to either side.

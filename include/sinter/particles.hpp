@@ -43,6 +43,15 @@ struct ParticleOptions {
   /// A particle that is in no cell, and met no wall, is removed and counted. Unless this is set, the call then
   /// throws an Error that names it. The others are in order either way.
   bool drop_outside = false;
+  /// Whether they are the points of a body, which the mesh only carries through one step at a time. They then have the
+  /// fields "origin", "displacement", "displacement_gradient" ([component][direction]) and "weight" too. The last is a
+  /// volume of the undeformed body.
+  bool material = false;
+};
+
+/// Where a mesh lies under material points: its coordinates times a scale, plus a shift.
+struct Placement {
+  std::array<double, 3> scale{1, 1, 1}, shift{};
 };
 
 /// A gas whose velocities are normally distributed.
@@ -52,6 +61,8 @@ struct Maxwellian {
   /// The standard deviation of each component of velocity, and the mean.
   double thermal_speed = 0;
   std::array<double, 3> drift{};
+  /// What the mean gains from place to place.
+  std::array<Formula, 3> flow{};
 };
 
 /// One step of Boris's method.
@@ -60,6 +71,9 @@ struct Push {
   std::array<double, 3> magnetic_field{};
   /// The time over which velocities change, and then positions. Both are the step in a leapfrog.
   double kick = 0, drift = 0;
+  /// Further fields, as formulas in x, y, z and t, and the time that they are taken at.
+  std::array<Formula, 3> outer_electric_field{}, outer_magnetic_field{};
+  double time = 0;
 };
 
 /// Particles in the backend's memory, each on the rank that owns its cell. A rank's particles are grouped by cell, so
@@ -67,7 +81,8 @@ struct Push {
 /// particles as [particle][component]. Copies share everything. Members are collective unless they say otherwise.
 /// `add` and `fill` refuse to give a rank more than 2^31 - 1 particles, before they take memory or change any.
 ///
-/// A `space` argument is any scalar space on the same DM and context, and a Vec is one of its global vectors.
+/// A `space` argument is any space of a scalar or of a vector on the same DM and context, and a Vec beside it is one of
+/// its global vectors.
 class Particles {
  public:
   /// None yet, on the mesh and the backend of `space`.
@@ -82,6 +97,15 @@ class Particles {
   /// after another. Neither depends on the number of ranks. A field "weight" gets each one's share of its cell's
   /// volume, and the others are zero.
   void fill(int per_cell);
+  /// Likewise in some cells alone. If `per_cell` is a square in 2D or a cube in 3D, the particles of quadrilaterals and
+  /// hexahedra are evenly spaced.
+  void fill_evenly(int per_cell, const Region& region = {});
+  /// Removes the particles of this rank whose entries are false.
+  void keep(const std::vector<bool>& kept);
+  /// Makes them copies of others that have the same options.
+  void assign(const Particles& other);
+  /// Gives them a field of zeros, unless they have it.
+  void add_field(const std::string& field, int components);
   /// After `fill`, multiplies each "weight" (1) by the density and sets each "velocity" (3), for a quiet start that
   /// does not depend on the number of ranks. Particles whose weight becomes zero are removed. Returns the largest
   /// density at a particle, and throws an Error if one is negative or not finite.
@@ -93,6 +117,9 @@ class Particles {
   [[nodiscard]] std::int64_t count() const;
   [[nodiscard]] std::int64_t absorbed() const;
   [[nodiscard]] std::int64_t dropped() const;
+  /// The sum of the weights that have been absorbed on the faces of one of the walls, of any kind. It starts again when
+  /// a checkpoint is loaded. Not collective.
+  [[nodiscard]] double collected(const std::string& group) const;
   /// Not collective. A cell is a point of the DM.
   [[nodiscard]] std::vector<std::int64_t> ids() const;
   [[nodiscard]] std::vector<PetscInt> cells() const;
@@ -100,16 +127,31 @@ class Particles {
   /// Setting "position" moves each particle there in a straight line, on which it may meet walls. "reference" cannot
   /// be set.
   void set(const std::string& field, std::span<const double> values);
-  /// Over all ranks.
-  [[nodiscard]] double sum(const std::string& field, int component = 0) const;
+  /// A copy of a field in a vector of the spaces' type, which stays on their device; and the way back.
+  [[nodiscard]] Handle<::Vec> vector(const std::string& field) const;
+  void set(const std::string& field, ::Vec values);
+  /// Over all ranks. Each term may have a second field as its factor.
+  [[nodiscard]] double sum(const std::string& field, int component = 0, const std::string& factor = {}) const;
 
-  /// Sets a component of a field to the values of `u`, with its Dirichlet values, at the particles.
+  /// The particles as the points of a term or an integral, each with its "weight", or else with 1. Physics with a
+  /// History keeps that in the field that is named. At material points the integral is over the undeformed body, x is
+  /// the origin, and the physics gets a first field that is a vector added to the displacement so far. Not collective.
+  [[nodiscard]] Region region(const std::string& history = "history") const;
+  /// The components of a field, as coefficients of such a term. Not collective.
+  [[nodiscard]] PointValues given(const std::string& field) const;
+  /// Moves material points by a displacement, which ends a step. The mesh may go to another place meanwhile.
+  void carry(const Space& space, ::Vec displacement, const Placement& next = {});
+  /// Says where the mesh lies, for points that a checkpoint has brought back. Not collective.
+  void set_placement(const Placement& placement);
+
+  /// Sets a field, from a component on, to the values of `u`, with its Dirichlet values, at the particles.
   void interpolate(const Space& space, ::Vec u, const std::string& field, int component = 0);
-  /// Sets the first components of a field to the gradient.
+  /// Sets the first components of a field to the gradient, as [component][direction].
   void interpolate_gradient(const Space& space, ::Vec u, const std::string& field);
-  /// Overwrites `f` with the sum over the particles of a component of a field times each test function.
+  /// Overwrites `f` with the sum over the particles of a component of a field times each test function of
+  /// a scalar space. A Form on `region` does the like for any other.
   void deposit(const Space& space, ::Vec f, const std::string& field, int component = 0) const;
-  /// Accelerates the particles by the electric field -grad `potential` and by the magnetic field, and moves them. It
+  /// Accelerates the particles by the electric field -grad `potential` and by the other fields, and moves them. It
   /// needs the fields "velocity" (3) and "weight" (1). Returns the sum of weight |v|^2 / 2 in the middle of the kick.
   double push(const Space& space, ::Vec potential, const Push& step);
 
@@ -155,6 +197,8 @@ struct Checkpoint {
   std::vector<NamedField> fields;
   /// Data on the cells or faces of that mesh, such as a history. `load` overwrites them too.
   std::map<std::string, PointData> data;
+  /// The names of those `fields` that `load` leaves as they are if the file lacks them.
+  std::vector<std::string> optional_fields;
 
   /// Writes an HDF5 file under another name and renames it, so a failure leaves an older one as it was. Collective.
   void save(const std::filesystem::path& path) const;

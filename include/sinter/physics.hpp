@@ -2,11 +2,13 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <sinter/coefficient.hpp>
 #include <sinter/detail/trace.hpp>
 #include <sinter/formula.hpp>
 #include <sinter/point/record.hpp>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <typeinfo>
@@ -59,15 +61,16 @@ struct PhysicsPart {
 /// A physics struct in one dimension of space, compiled for the host. It has no arguments if it does not apply there.
 struct PhysicsInstance {
   template <class T>
-  using Call = void (*)(const void* physics, const HostPotential& potential, const T* state, const T* site, T* result);
+  using Call = std::function<void(const void* physics, const HostPotential& potential, const T* state, const T* site,
+                                  T* result)>;
   using Traced = Dual<Trace>;
   using Record = void (*)(const void* physics, unsigned potential_terms, Recording& recording);
 
   std::vector<PhysicsPart> arguments, results;
   /// Of the flat arrays.
   int arguments_size = 0, results_size = 0;
-  Call<Dual<double>> evaluate = nullptr;
-  Call<Traced> trace = nullptr;
+  Call<Dual<double>> evaluate;
+  Call<Traced> trace;
   /// Null unless the physics has its own linearisation. Returns what that stores.
   std::vector<Traced> (*trace_tangent)(const void* physics, const HostPotential& potential, const Traced* state,
                                        const Traced* direction, const Traced* site, Traced* result) = nullptr;
@@ -88,14 +91,10 @@ struct PhysicsInstance {
     if constexpr (sizeof...(A) > 0) {
       using Result =
           decltype(detail::invoke(std::declval<P>(), static_cast<Dual<double>*>(nullptr), std::declval<At>()));
-      const auto erased = [](const void* physics, const HostPotential& potential, const auto* state, const auto* site,
-                             auto* result) {
-        call(*static_cast<const P*>(physics), state, at<dim>(site, potential), result);
-      };
       instance.arguments_size = list(static_cast<Fluxes<A...>*>(nullptr), instance.arguments);
       instance.results_size = list(static_cast<Result*>(nullptr), instance.results);
-      instance.evaluate = erased;
-      instance.trace = erased;
+      instance.evaluate = &erased<P, dim, Dual<double>>;
+      instance.trace = &erased<P, dim, Traced>;
       if constexpr (Linearizes<P, At, A...>) instance.trace_tangent = linearized<P, dim>;
       if constexpr (!BuiltIn<P>) {
         instance.record_call = record<P, dim, false>;
@@ -127,10 +126,15 @@ struct PhysicsInstance {
     return load_site<dim, T, const HostPotential&>(site, potential);
   }
 
+  template <class P, int dim, class T>
+  static void erased(const void* physics, const HostPotential& potential, const T* state, const T* site, T* result) {
+    call(*static_cast<const P*>(physics), state, at<dim>(site, potential), result);
+  }
+
   template <class P, int dim>
-  static std::vector<Traced> linearized(const void* erased, const HostPotential& potential, const Traced* state,
+  static std::vector<Traced> linearized(const void* object, const HostPotential& potential, const Traced* state,
                                         const Traced* direction, const Traced* site, Traced* result) {
-    const P& physics = *static_cast<const P*>(erased);
+    const P& physics = *static_cast<const P*>(object);
     const auto stored = call_linearize(physics, state, at<dim>(site, potential));
     call_tangent(physics, stored, direction, at<dim>(site, potential), result);
     return {std::begin(stored.entry), std::end(stored.entry)};
@@ -140,6 +144,8 @@ struct PhysicsInstance {
 struct PhysicsData {
   const std::type_info* type = nullptr;
   const char* header = nullptr;
+  /// Physics from a Tape has no type, and its `header` is only a name. This text defines its `sinter::Taped` instead.
+  const char* source = nullptr;
   bool symmetric = false, whole_gradient = false, reduced = false;
   std::shared_ptr<const void> object;
   std::size_t bytes = 0;
@@ -147,6 +153,8 @@ struct PhysicsData {
   HostPotential potential;
   /// For one, two and three dimensions of space.
   const PhysicsInstance* instances = nullptr;
+  /// Owns what the pointers refer to, unless that is static.
+  std::shared_ptr<const void> owner;
 };
 
 }  // namespace detail
@@ -188,6 +196,7 @@ class Physics {
   }
 
   /// For Sinter's own layers.
+  explicit Physics(detail::PhysicsData data) : data_(std::move(data)) {}
   [[nodiscard]] const detail::PhysicsData& data() const { return data_; }
 
  private:

@@ -3,6 +3,7 @@
 
 #include <sinter/context.hpp>
 #include <sinter/data.hpp>
+#include <sinter/eigenproblem.hpp>
 #include <sinter/equilibrium.hpp>
 #include <sinter/error.hpp>
 #include <sinter/form.hpp>
@@ -13,6 +14,9 @@
 #include <sinter/output.hpp>
 #include <sinter/particles.hpp>
 #include <sinter/physics.hpp>
+#include <sinter/plasma.hpp>
 #include <sinter/sample.hpp>
 #include <sinter/space.hpp>
 #include <sinter/survey.hpp>
+#include <sinter/tape.hpp>
+#include <sinter/voxels.hpp>

@@ -93,10 +93,15 @@ class Space {
   /// Sets a global vector to the values of formulas at the nodes, one formula a component. They may use the values of
   /// fields and of cells. Collective.
   void interpolate(const Coefficients& formulas, ::Vec u) const;
+  /// Of the nodes that this rank's part of a global vector has, as [node][direction]. Collective.
+  [[nodiscard]] std::vector<double> coordinates() const;
   /// The least and the greatest value at the nodes, with the Dirichlet values. Collective.
   [[nodiscard]] std::array<double, 2> extremes(::Vec u) const;
   /// Sets t, at first 0, for the Dirichlet values and for all other formulas on this space. Collective.
   void set_time(double time) const;
+  /// From now on, the Dirichlet values are their change since a time, as the displacement of one step has them.
+  /// Collective.
+  void count_from(double time) const;
 
   /// For Sinter's own layers.
   [[nodiscard]] const std::shared_ptr<petsc::Discretization>& discretization() const { return discretization_; }

@@ -137,7 +137,7 @@ class StepLog {
  public:
   /// The report's keys must have been announced. It loads the checkpoint to go on from, and writes no file.
   StepLog(const App& app, const StepFiles& files, Checkpoints::Run run, std::vector<NamedField> fields,
-          std::map<std::string, PointData> data = {});
+          std::map<std::string, PointData> data = {}, std::map<std::string, Particles> particles = {});
 
   /// The steps that have been taken.
   [[nodiscard]] int step() const { return step_; }

@@ -121,6 +121,10 @@ void App::expect_solves(const Mesh& mesh, double solves) const {
   context().expect_work(static_cast<double>(mesh.cells()) / session_->ranks, solves);
 }
 
+void App::report_compilations_since(std::int64_t earlier) const {
+  report().set("late_compilations", petsc::all_reduce(PETSC_COMM_WORLD, context().compilations() - earlier, MPI_SUM));
+}
+
 void App::print(std::string_view line) const {
   if (session_->rank != 0) return;
   std::fputs(fmt::format("{}\n", line).c_str(), stdout);

@@ -50,9 +50,9 @@ void CaseRecord::set(const std::string& key, const std::string& value, bool fixe
 
 void CaseRecord::set_given(const Options& options, const std::vector<std::string>& fixed) {
   // The mesh and the fields are known by their contents, and -order has become -degree.
-  constexpr std::array no_physics{"ceed",         "checkpoint", "dm_",          "expect_", "field_", "history_csv",
-                                  "max_cutbacks", "max_time",   "options_file", "order",   "output", "overwrite",
-                                  "report",       "restart",    "skip_petscrc", "ts_"};
+  constexpr std::array no_physics{"ceed",         "checkpoint", "dm_",       "expect_",      "field_", "history_csv",
+                                  "max_cutbacks", "max_time",   "num_modes", "options_file", "order",  "output",
+                                  "overwrite",    "report",     "restart",   "skip_petscrc", "ts_"};
   const app::OptionsState& state = options.state();
   for (const std::string& key : state.known) {
     if (std::ranges::any_of(no_physics, [&](const char* start) { return key.starts_with(start); })) continue;

@@ -74,7 +74,8 @@ std::size_t nested_prefix(const std::string& key) {
 /// Does that for the constants of PETSc, Sinter and the program, whose name here is empty.
 int scan_library(dl_phdr_info* library, std::size_t /*size*/, void* visit) {
   const std::string name = std::filesystem::path(library->dlpi_name).filename();
-  if (!name.empty() && name.find("petsc") == npos && !name.starts_with("libsinter")) return 0;
+  if (!name.empty() && name.find("petsc") == npos && name.find("slepc") == npos && !name.starts_with("libsinter"))
+    return 0;
   for (int i = 0; i < library->dlpi_phnum; i++) {
     const ElfW(Phdr) & segment = library->dlpi_phdr[i];
     // Some linkers put constants with the code, and then no segment comes after it that is only read.

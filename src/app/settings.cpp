@@ -140,7 +140,9 @@ void take(std::vector<Setting> found, Settings& settings, int& sources) {
   const auto names_file = [](const Setting& setting) {
     return lower_case(setting.key) == "options_file" || lower_case(setting.key) == "options_file_yaml";
   };
+  const auto is_text = [](const Setting& setting) { return lower_case(setting.key) == "options_string_yaml"; };
   for (const Setting& setting : found) {
+    if (is_text(setting)) take(read_yaml(setting.value, {}), settings, sources);
     if (!names_file(setting)) continue;
     for (const std::string& name : setting.form == Setting::Form::list ? setting.items : std::vector{setting.value})
       take(read_file({setting.key, name, setting.file, setting.line}, settings), settings, sources);
@@ -150,7 +152,7 @@ void take(std::vector<Setting> found, Settings& settings, int& sources) {
     if (setting.key.find('\0') != std::string::npos)
       fail("{}:{}: a key holds a null character.", setting.file.string(), setting.line);
     setting.source = sources;
-    if (!names_file(setting)) settings.set(std::move(setting));
+    if (!names_file(setting) && !is_text(setting)) settings.set(std::move(setting));
   }
 }
 

@@ -22,10 +22,10 @@ Checkpoints::Run with_columns(Checkpoints::Run run, const std::vector<std::strin
 }  // namespace
 
 StepLog::StepLog(const App& app, const StepFiles& files, Checkpoints::Run run, std::vector<NamedField> fields,
-                 std::map<std::string, PointData> data)
+                 std::map<std::string, PointData> data, std::map<std::string, Particles> particles)
     : app_(app),
       columns_(columns_of(app.report())),
-      state_{.fields = std::move(fields), .data = std::move(data)},
+      state_{.particles = std::move(particles), .fields = std::move(fields), .data = std::move(data)},
       checkpoints_(app, files, with_columns(std::move(run), columns_), state_),
       resumed_at_(checkpoints_.resume()),
       step_(resumed_at_.value_or(0)),

@@ -156,17 +156,34 @@ class Planner {
             .rows = {{Eval::none, 0, at}}};
   }
 
+  /// The factors of a straight cell cost less to compute than to read, unless they vary within it and one number is all
+  /// that one component needs. At arbitrary points the map is dearer, unless they carry it.
+  [[nodiscard]] bool stores_geometry() const {
+    const std::shared_ptr<const Basis>& map = op_.inputs[form_->coordinates.gradient].basis;
+    if (!map) return false;
+    const bool scalar = op_.outputs[0].components() == 1;
+    const bool straight = !op_.points && (is_multilinear(*map) || is_affine(*map) || is_linear_prism(*map));
+    const bool varies = map->tensor && form_->cell_map == spec::CellMap::general;
+    return choices_.store_geometry.value_or(!straight || (!form_->needs_gradients() && scalar && varies));
+  }
+
+  /// For so many numbers at each point.
+  [[nodiscard]] Restriction storage(int components) const {
+    Restriction layout = op_.points ? *op_.points->restriction
+                                    : Restriction{.kind = Restriction::Kind::blocked,
+                                                  .cells = op_.cells(),
+                                                  .nodes = op_.cell_points(),
+                                                  .size = op_.cells() * op_.cell_points(),
+                                                  .block = storage_block(target_.limits, op_.cell_points())};
+    layout.size = layout.size / layout.components * components;
+    layout.components = components;
+    return layout;
+  }
+
   /// Starts the kernel of an operator that is applied again and again, and adds the one that stores its factors.
   KernelPlan start_with_factors() {
     const spec::WeakForm& form = *form_;
-    const bool gradients = form.needs_gradients();
-    // The factors of a straight cell cost less to compute than to read, unless they vary within it and
-    // one number is all that one component needs.
-    const Basis& map = *op_.inputs[form.coordinates.gradient].basis;
-    const bool scalar = op_.outputs[0].components() == 1;
-    const bool straight = is_multilinear(map) || is_affine(map) || is_linear_prism(map);
-    const bool varies = map.tensor && form.cell_map == spec::CellMap::general;
-    const bool geometry = choices_.store_geometry.value_or(!straight || (!gradients && scalar && varies));
+    const bool gradients = form.needs_gradients(), geometry = stores_geometry();
     const std::uint32_t coefficients = choices_.store_coefficients.value_or(true) ? form.storable : 0;
     const int linearization = std::popcount(form.varying_linearization);
     if (!geometry && coefficients == 0 && linearization == 0) return start();
@@ -175,12 +192,7 @@ class Planner {
         1 + (gradients ? form.cell_dim * form.space_dim : 0) + (form.reads_normal ? form.space_dim : 0);
     const int first_coefficient = geometry ? for_geometry : 0;
     const int first_linearization = first_coefficient + std::popcount(coefficients);
-    Restriction layout{.kind = Restriction::Kind::blocked,
-                       .cells = op_.cells(),
-                       .nodes = op_.cell_points(),
-                       .components = first_linearization + linearization,
-                       .block = storage_block(target_.limits, op_.cell_points())};
-    layout.size = layout.cells * layout.nodes * layout.components;
+    const Restriction layout = storage(first_linearization + linearization);
     const int array = add_scratch(layout.size);
 
     // The state goes to just one of the two kernels.
@@ -190,6 +202,7 @@ class Planner {
     };
     leave_out(form.trial, not_in_setup);
     leave_out(form.state, linearization > 0 ? not_in_apply : not_in_setup);
+    leave_out({form.carried}, linearization > 0 ? not_in_apply : not_in_setup);
     for (int f = 0; f < std::ssize(form.readers); f++) {
       if (form.readers[f] != 0 && (form.readers[f] & ~coefficients) == 0) not_in_apply.push_back(f);
     }
@@ -219,7 +232,7 @@ class Planner {
   }
 
   void apply() {
-    const bool repeated = form_ != nullptr && form_->tangent && !op_.points && action_ != Action::linearize;
+    const bool repeated = form_ != nullptr && form_->tangent && action_ != Action::linearize;
     KernelPlan kernel = repeated ? start_with_factors() : start();
     FunctionPlan& function = kernel.function;
     if (action_ == Action::apply) {
@@ -253,7 +266,7 @@ class Planner {
     std::int64_t first = 0;
     const std::vector<spec::Block> blocks = spec::blocks(op_);
     // Assembly calls the physics many times at each point, so a costly linearisation is stored first.
-    const bool stores = form_ != nullptr && !op_.points && blocks.size() == 1 && has_costly_linearization(*form_);
+    const bool stores = form_ != nullptr && blocks.size() == 1 && has_costly_linearization(*form_);
     for (const spec::Block& block : blocks) {
       KernelPlan kernel = stores ? start_with_factors() : start();
       kernel.body = op_.points ? Body::assemble_at_points : Body::assemble_dense;

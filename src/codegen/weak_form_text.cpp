@@ -163,6 +163,7 @@ FunctionText weak_form_text(const spec::Operator& op, const spec::WeakForm& form
   text.number("space_dim", form.space_dim).number("cell_dim", form.cell_dim);
   text.number("x_at", in(form.coordinates.value)).number("jacobian_at", in(form.coordinates.gradient));
   text.number("weight_at", in(form.weight)).number("stored_geometry_at", plan.geometry_at);
+  text.number("carried_value_at", in(form.carried.value)).number("carried_gradient_at", in(form.carried.gradient));
   text.flag("cartesian", form.cell_map == spec::CellMap::cartesian);
   text.flag("tangent", form.tangent).flag("weighted", form.weight >= 0);
   text.flag("needs_dual", form.needs_gradients()).flag("needs_normal", form.reads_normal);
@@ -171,11 +172,12 @@ FunctionText weak_form_text(const spec::Operator& op, const spec::WeakForm& form
   add_linearization(text, form, plan);
   const std::string functions = add_coefficients(text, form, plan, data, pools);
   add_potential(text, physics.potential, pools);
-  return {.head = "#include <sinter/kernel/weak_form.hpp>\n" + include_line(physics.header),
+  return {.head = "#include <sinter/kernel/weak_form.hpp>\n" +
+                  (physics.source != nullptr ? physics.source : include_line(physics.header)),
           .body = functions + text.text(),
           .tail = recorder_text(form),
           .type = plan.form == Form::factors ? "Factors<Form>" : "WeakForm<Form>",
-          .physics_type = "::" + type_name(*physics.type)};
+          .physics_type = physics.source != nullptr ? "::sinter::Taped" : "::" + type_name(*physics.type)};
 }
 
 }  // namespace sinter::codegen

@@ -36,7 +36,7 @@ Scatter injection(const Discretization& fine, const Discretization& coarse) {
 
 bool CoarserForm::exists(const Linearization& finer) {
   const auto has_data = [](const Linearization::Entry& entry) {
-    return !entry.term.sources.empty() || entry.term.history;
+    return !entry.term.sources.empty() || entry.term.history || entry.term.rule;
   };
   const auto can_follow = [&](const auto& field) {
     return field->has_coarser() && field->mesh == finer.space->first().mesh;

@@ -19,10 +19,12 @@ int Form::add(const Physics& physics, const Region& region, const std::vector<in
 
 void Form::set(int term, const Physics& physics) {
   const petsc::Term& old = state_->term(term);
-  check(old.region.kind == Region::Kind::cells || physics.data().whole_gradient == old.physics.data().whole_gradient,
+  check(old.region.kind != Region::Kind::faces || physics.data().whole_gradient == old.physics.data().whole_gradient,
         "the new physics of term {} must see the same gradient on its faces as the old", term);
   state_->set(term, {*state_->space, physics, old.region, old.fields});
 }
+
+bool Form::is_linear() const { return state_->is_linear(); }
 
 void Form::residual(::Vec u, ::Vec f) const { state_->residual(u, {}, f); }
 
@@ -48,8 +50,9 @@ Mat Form::derivative(const Given& by, ::Vec u, ::Vec rate) {
 }
 
 PointData Form::history(int term) const {
-  check(state_->term(term).history != nullptr, "term {} keeps no history", term);
-  return PointData(state_->term(term).history);
+  auto store = std::dynamic_pointer_cast<petsc::PointStore>(state_->term(term).history);
+  check(store != nullptr, "term {} keeps no history, or keeps it in a field of its particles", term);
+  return PointData(std::move(store));
 }
 
 void Form::commit(::Vec u, ::Vec rate, const std::vector<int>& terms) { state_->commit(u, {rate}, terms); }

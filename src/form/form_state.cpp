@@ -57,6 +57,11 @@ void FormState::pose(std::size_t number, const Term& term, Part& part) {
   part.residuals.resize(domain.size());
   part.updates.resize(term.history ? domain.size() : 0);
   part.time = space->first().time();
+  if (std::exchange(part.points_version, term.points_version()) != term.points_version()) can_roll_back_ = false;
+  for (const auto& vector : {part.next, part.previous}) {
+    if (vector && vector->size() != term.history->local->size())
+      *vector = Vector(vector->context(), term.history->local->size());
+  }
   agree(space->comm(), [&] {
     for (std::size_t i = 0; i < domain.size(); i++) {
       Pose posed(name.c_str(), *space, term, locals_, domain[i], at);
@@ -76,23 +81,26 @@ void FormState::set(std::size_t number, Term term) {
   check_results(term);
   if (term.reads_rates() && locals_.rates.empty()) locals_.rates = space->create_locals();
   Part part;
-  if (number < size()) part = {parts_[number].residuals, parts_[number].updates};
+  if (number < size()) part = {parts_[number].residuals, parts_[number].updates, 0, parts_[number].points_version};
   if (term.model->count(Role::history) > 0) {
     const int components = term.model->arguments.back().components;
     if (number < size() && parts_[number].next && this->term(number).history->components == components) {
       term.history = this->term(number).history;
       part.next = parts_[number].next;
-      part.previous = share<Vec>(parts_[number].previous);
+      part.previous = parts_[number].previous;
     } else {
       const std::shared_ptr<const Tables> own = term.own_tables();
-      term.history = std::make_shared<PointStore>(
-          space->fields[0], components,
-          PointStore::Places(space->first(), term.region, term.physics.data().whole_gradient,
-                             own ? own : space->tables(), components));
-      part.next = std::make_shared<Vector>(space->first().context, term.history->local->size());
-      part.previous = term.history->places.layout.create_vector();
+      if (!term.rule) {
+        term.history = std::make_shared<PointStore>(
+            space->fields[0], components,
+            PointStore::Places(space->first(), term.region, term.physics.data().whole_gradient,
+                               own ? own : space->tables(), components));
+      }
+      part.next = std::make_shared<Vector>(space->first().context, 0);
+      part.previous = std::make_shared<Vector>(space->first().context, 0);
     }
   }
+  if (term.rule) term.refresh();
   pose(number, term, part);
   for (const auto& residual : part.residuals) {
     if (residual) residual->expect(Action::apply);
@@ -122,10 +130,10 @@ void FormState::load(Vec u, const Rates& rates) {
   if (linearization->refresh_data()) jacobian_changed(serves_ksp_);
   for (std::size_t number = 0; number < size(); number++) {
     const Term& each = term(static_cast<int>(number));
-    if (parts_[number].time != space->first().time() &&
-        std::ranges::any_of(each.physics.data().coefficients, [](const auto& coefficient) {
-          return coefficient.formula.uses(Coefficient::Scalar::time);
-        }))
+    const auto has_time = [](const auto& coefficient) { return coefficient.formula.uses(Coefficient::Scalar::time); };
+    if (parts_[number].points_version != each.points_version() ||
+        (parts_[number].time != space->first().time() &&
+         std::ranges::any_of(each.physics.data().coefficients, has_time)))
       pose(number, each, parts_[number]);
   }
 }
@@ -233,17 +241,19 @@ void FormState::commit(Vec u, const Rates& rates, const std::vector<int>& terms)
   });
   for (int number = 0; number < std::ssize(parts_); number++) {
     if (!parts_[number].next) continue;
-    call(VecCopy(term(number).history->values(), parts_[number].previous));
+    agree(space->comm(), [&] {
+      parts_[number].previous->copy_from(Memory::device, term(number).history->local->read(Memory::device));
+    });
     if (is_chosen(number)) term(number).history->assign(*parts_[number].next);
   }
   can_roll_back_ = true;
 }
 
 void FormState::rollback() {
-  check(std::exchange(can_roll_back_, false),
-        "there is no commit to undo: a form keeps only the history before the last");
+  check(std::exchange(can_roll_back_, false) && !linearization->particles_have_moved(),
+        "there is no commit to undo: a form keeps only the history before the last, and until its particles move");
   for (int number = 0; number < std::ssize(parts_); number++) {
-    if (parts_[number].next) call(VecCopy(parts_[number].previous, term(number).history->values()));
+    if (parts_[number].next) term(number).history->assign(*parts_[number].previous);
   }
 }
 

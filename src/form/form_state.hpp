@@ -57,9 +57,9 @@ class FormState {
     /// For each batch; null for one that is zero.
     std::vector<std::shared_ptr<Operator>> residuals, updates;
     double time = 0;
+    std::uint64_t points_version = 0;
     /// If it keeps a history: what the `updates` write, and the history before the last commit.
-    std::shared_ptr<Vector> next;
-    Handle<Vec> previous;
+    std::shared_ptr<Vector> next, previous;
   };
   struct Derivative {
     std::shared_ptr<Linearization> at;

@@ -17,7 +17,9 @@ Jacobian::Fields all_of(std::shared_ptr<Unknowns> unknowns) {
 std::shared_ptr<const VectorLayout> layout_of(const Jacobian::Fields& fields,
                                               const std::shared_ptr<detail::DataSource>& source) {
   if (fields.unknowns) return fields.unknowns->layout();
-  return {source, &dynamic_cast<PointStore&>(*source).places.layout};
+  const auto* store = dynamic_cast<const PointStore*>(source.get());
+  check(store != nullptr, "there is no derivative by a field of particles");
+  return {source, &store->places.layout};
 }
 
 /// For each of a term's fields, where the vector has it; nothing for those that it lacks.
@@ -117,6 +119,7 @@ void Jacobian::pose(std::size_t number, const Domain& domain) {
 }
 
 void Jacobian::catch_up() {
+  if (linearization->particles_have_moved()) linearization->refresh_data();
   if (version_ == linearization->version()) return;
   const std::vector<Linearization::Entry>& entries = linearization->entries();
   std::vector<const Domain*> domains;

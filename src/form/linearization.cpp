@@ -35,7 +35,7 @@ void Linearization::set(std::size_t number, const Term& term) {
   expand(*space, nullptr, {}, added);
   term.refresh();
 
-  const Entry entry{term, dependence, ++version_};
+  const Entry entry{term, dependence, ++version_, term.points_version()};
   if (number < entries_.size()) {
     unsymmetric_ -= has_symmetric_tangent(entries_[number].term) ? 0 : 1;
     entries_[number] = entry;
@@ -66,8 +66,10 @@ bool Linearization::move_to(Vec u, const Rates& rates) {
 
 bool Linearization::refresh_data() {
   std::uint64_t sum = 0;
-  for (const auto& [term, dependence, version] : entries_) {
+  for (auto& [term, dependence, version, points_version] : entries_) {
     term.refresh();
+    if (std::exchange(points_version, term.points_version()) != term.points_version()) version = ++version_;
+    sum += points_version;
     const Coefficients& coefficients = term.physics.data().coefficients;
     for (std::size_t i = 0; i < coefficients.size(); i++) {
       for (const int k : coefficients[i].used) {
@@ -77,6 +79,15 @@ bool Linearization::refresh_data() {
     }
   }
   return std::exchange(data_version_, sum) != sum;
+}
+
+bool Linearization::particles_have_moved() const {
+  return std::ranges::any_of(entries_,
+                             [](const Entry& entry) { return entry.points_version != entry.term.points_version(); });
+}
+
+bool Linearization::has_particles() const {
+  return std::ranges::any_of(entries_, [](const Entry& entry) { return entry.term.rule != nullptr; });
 }
 
 void Linearization::copy_terms(const Linearization& other) {

@@ -23,8 +23,9 @@ class Linearization {
   struct Entry {
     Term term;
     spec::Dependence dependence;
-    /// The `version` at which its tangent's physics, time or shift last changed.
-    std::uint64_t version = 0;
+    /// The `version` at which its tangent's physics, time, shift or particles last changed, and Term::points_version
+    /// then.
+    std::uint64_t version = 0, points_version = 0;
   };
 
   /// A derivative by data may read the state even where the Jacobian does not.
@@ -49,6 +50,9 @@ class Linearization {
   /// These return whether the Jacobian has changed. The first takes up the space's time too.
   bool move_to(Vec u, const Rates& rates);
   bool refresh_data();
+  /// Whether `refresh_data` is needed before the particles of any term can be read.
+  [[nodiscard]] bool particles_have_moved() const;
+  [[nodiscard]] bool has_particles() const;
   /// Takes the terms, the time and the shift of one on another mesh, and makes room for a state if that has one.
   void copy_terms(const Linearization& other);
 

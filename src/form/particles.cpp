@@ -1,8 +1,12 @@
 #include <petscdmswarm.h>
 
+#include <cmath>
 #include <cstring>
+#include <ranges>
 
+#include "form/at_particles.hpp"
 #include "form/particle_fields.hpp"
+#include "operator/algebra.hpp"
 
 namespace sinter {
 namespace {
@@ -38,17 +42,22 @@ std::string swarm_name(DM swarm, const Cloud& cloud, int column) {
   return names[0];
 }
 
-Vector& local_values(const Space& space, ::Vec u) {
-  petsc::Discretization& on = *space.discretization();
-  on.expand(u, on.local_in);
-  return on.local_in;
+/// Sets some components of a column, from the first on, to values that are [particle][component].
+void put(Cloud& cloud, const std::string& field, int first, int count, Vector& values) {
+  Cloud::Column& column = cloud.column(field, first + count - 1, true);
+  cloud.column(field, first);
+  cloud.launcher.run(cloud.size, {.kind = particles::SortData::Kind::spread,
+                                  .size = count,
+                                  .in = values.read(Memory::device),
+                                  .out = column.values.data() + first,
+                                  .stride = column.width});
+  cloud.context.engine().device().synchronize();
 }
 
 }  // namespace
 
 const particles::Expansion& particles::expansion_of(Cloud& cloud, const petsc::Discretization& space) {
-  check(space.options.components == 1, "particles work with scalar spaces, not with one of {} components",
-        space.options.components);
+  check(space.options.components == 1, "this needs a scalar space, not one of {} components", space.options.components);
   check(!space.options.discontinuous, "particles work with continuous spaces only");
   check(&space.context.engine() == &cloud.context.engine(), "the space and the particles have different contexts");
   if (space.mesh != cloud.shared_mesh) {
@@ -74,7 +83,10 @@ void Particles::add(std::span<const std::int64_t> ids, std::span<const double> p
   values[Cloud::id] = {reinterpret_cast<const double*>(ids.data()), ids.size()};
   values[Cloud::position] = positions;
   petsc::agree(cloud_->mesh.comm(), [&] {
-    for (const auto& [name, given] : fields) values[&cloud_->column(name, 0, true) - cloud_->columns.data()] = given;
+    for (const auto& [name, given] : fields) {
+      cloud_->column(name, 0, true);
+      values[std::ranges::find(cloud_->columns, name, &Cloud::Column::name) - cloud_->columns.begin()] = given;
+    }
   });
   cloud_->add(std::ssize(ids), values);
 }
@@ -99,6 +111,27 @@ void Particles::add(DM swarm) {
 
 void Particles::fill(int per_cell) { cloud_->fill(per_cell); }
 
+void Particles::fill_evenly(int per_cell, const Region& region) {
+  const int dim = cloud_->mesh.dim, side = static_cast<int>(std::lround(std::pow(std::max(per_cell, 0), 1.0 / dim)));
+  std::vector<bool> chosen(cloud_->mesh.cells());
+  for (const petsc::Side of : cloud_->mesh.sides(region)) chosen[of.cell] = true;
+  cloud_->fill(per_cell, std::lround(std::pow(side, dim)) == per_cell ? side : 0);
+  if (region == Region()) return;
+  std::vector<bool> kept;
+  for (const int cell : cloud_->cell.get(cloud_->size)) kept.push_back(chosen[cell]);
+  keep(kept);
+}
+
+void Particles::keep(const std::vector<bool>& kept) { cloud_->keep(kept); }
+
+void Particles::assign(const Particles& other) {
+  if (other.cloud_ != cloud_) cloud_->copy(*other.cloud_);
+}
+
+void Particles::add_field(const std::string& field, int components) {
+  petsc::agree(cloud_->mesh.comm(), [&] { cloud_->add_column(field, components); });
+}
+
 double Particles::distribute(const Maxwellian& gas) { return cloud_->distribute(gas); }
 
 Handle<DM> Particles::to_swarm() const {
@@ -111,7 +144,7 @@ Handle<DM> Particles::to_swarm() const {
   call(DMSetDimension(swarm, cloud.mesh.space_dim));
   call(DMSwarmSetType(swarm, DMSWARM_PIC));
   call(DMSwarmSetCellDM(swarm, mesh));
-  for (const Cloud::Column& column : std::span(cloud.columns).subspan(Cloud::reference))
+  for (const Cloud::Column& column : cloud.columns | std::views::drop(Cloud::reference))
     call(DMSwarmRegisterPetscDatatypeField(swarm, column.name.c_str(), column.width, PETSC_REAL));
   call(DMSwarmFinalizeFieldRegister(swarm));
   call(DMSwarmSetLocalSizes(swarm, static_cast<PetscInt>(cloud.size), 0));
@@ -134,6 +167,12 @@ Handle<DM> Particles::to_swarm() const {
 std::int64_t Particles::count() const { return cloud_->count; }
 std::int64_t Particles::absorbed() const { return cloud_->absorbed; }
 std::int64_t Particles::dropped() const { return cloud_->dropped; }
+
+double Particles::collected(const std::string& group) const {
+  const auto wall = std::ranges::find(cloud_->walls, group, &Wall::group);
+  check(wall != cloud_->walls.end(), "the particles have no wall '{}'", group);
+  return cloud_->collected[wall - cloud_->walls.begin()];
+}
 
 std::vector<std::int64_t> Particles::ids() const {
   std::vector<std::int64_t> ids;
@@ -164,26 +203,91 @@ void Particles::set(const std::string& field, std::span<const double> values) {
   column.values.put(0, values);
 }
 
-double Particles::sum(const std::string& field, int component) const {
+Handle<::Vec> Particles::vector(const std::string& field) const {
+  Cloud::Column& column = cloud_->column(field);
+  Handle<::Vec> copy = petsc::create_particle_vector(*home_, *cloud_, column.width);
+  Vector borrowed(cloud_->context, cloud_->size * column.width);
+  petsc::Failure failure;
+  petsc::Access out(borrowed, copy, petsc::Access::Mode::overwrite, failure);
+  failure.attempt([&] { borrowed.copy_from(Memory::device, column.values.data()); });
+  out.close(failure);
+  failure.raise(cloud_->mesh.comm());
+  return copy;
+}
+
+void Particles::set(const std::string& field, ::Vec values) {
+  Cloud::Column& column = cloud_->column(field, 0, true);
+  Vector borrowed(cloud_->context, cloud_->size * column.width);
+  petsc::Failure failure;
+  petsc::Access in(borrowed, values, petsc::Access::Mode::read, failure);
+  failure.attempt([&] { cloud_->assign(column, borrowed); });
+  in.close(failure);
+  failure.raise(cloud_->mesh.comm());
+}
+
+double Particles::sum(const std::string& field, int component, const std::string& factor) const {
   const Cloud::Column& column = cloud_->column(field, component);
+  check(factor.empty() || cloud_->column(factor).width == 1, "the factor '{}' has several components", factor);
   double total = 0;
   if (cloud_->size > 0) {
-    total = cloud_->launcher.run(
-        cloud_->size,
-        {.kind = particles::SortData::Kind::sum, .size = column.width, .in = column.values.data() + component});
+    total =
+        cloud_->launcher.run(cloud_->size, {.kind = particles::SortData::Kind::sum,
+                                            .size = column.width,
+                                            .in = column.values.data() + component,
+                                            .factor = factor.empty() ? nullptr : cloud_->column(factor).values.data()});
   }
   MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_DOUBLE, MPI_SUM, cloud_->mesh.comm());
   return total;
 }
 
+Region Particles::region(const std::string& history) const {
+  return {.kind = Region::Kind::particles, .cloud = cloud_, .history = history};
+}
+
+PointValues Particles::given(const std::string& field) const {
+  const auto source = std::make_shared<petsc::ParticleSource>(home_, cloud_, cloud_->column(field));
+  PointValues values;
+  for (int c = 0; c < source->components; c++) values.entries.push_back({source, 0, 0, c});
+  return values;
+}
+
+void Particles::carry(const Space& space, ::Vec displacement, const Placement& next) {
+  using particles::Rule;
+  check(cloud_->material && space.discretization()->options.components == cloud_->mesh.dim,
+        "only material points can be carried, and only by a vector");
+  check(std::ranges::min(next.scale) > 0, "the mesh of material points cannot have a scale of {}",
+        std::ranges::min(next.scale));
+  const std::shared_ptr<Rule> full = Rule::of(cloud_, Rule::full);
+  Vector total = petsc::field_at_particles(space, displacement, full, false);
+  for (const auto& [kind, known] : cloud_->rules) {
+    const std::shared_ptr<Rule> rule = known.lock();
+    if (!rule || rule->gradient == nullptr) continue;
+    Vector gradient = petsc::field_at_particles(space, displacement, rule, true);
+    cloud_->assign(*rule->gradient, gradient);
+  }
+  Cloud::Column& so_far = cloud_->column("displacement");
+  Vector step(cloud_->context, total.size());
+  petsc::agree(cloud_->mesh.comm(), [&] {
+    step.copy_from(Memory::device, so_far.values.data());
+    algebra::axpby(step, 1, total, -1);
+    cloud_->assign(so_far, total);
+  });
+  cloud_->move_by(step, next);
+}
+
+void Particles::set_placement(const Placement& placement) {
+  cloud_->placement = placement;
+  cloud_->version++;
+}
+
 void Particles::interpolate(const Space& space, ::Vec u, const std::string& field, int component) {
-  const particles::Expansion& modes = expansion_of(*cloud_, *space.discretization());
-  cloud_->interpolate(modes, local_values(space, u), cloud_->column(field, component, true), component, false);
+  Vector values = petsc::field_at_particles(space, u, particles::Rule::of(cloud_, particles::Rule::on_mesh), false);
+  put(*cloud_, field, component, space.discretization()->options.components, values);
 }
 
 void Particles::interpolate_gradient(const Space& space, ::Vec u, const std::string& field) {
-  const particles::Expansion& modes = expansion_of(*cloud_, *space.discretization());
-  cloud_->interpolate(modes, local_values(space, u), cloud_->column(field, cloud_->mesh.space_dim - 1, true), 0, true);
+  Vector values = petsc::field_at_particles(space, u, particles::Rule::of(cloud_, particles::Rule::on_mesh), true);
+  put(*cloud_, field, 0, space.discretization()->options.components * cloud_->mesh.dim, values);
 }
 
 void Particles::deposit(const Space& space, ::Vec f, const std::string& field, int component) const {
@@ -191,8 +295,10 @@ void Particles::deposit(const Space& space, ::Vec f, const std::string& field, i
 }
 
 double Particles::push(const Space& space, ::Vec potential, const Push& step) {
-  const particles::Expansion& modes = expansion_of(*cloud_, *space.discretization());
-  return cloud_->push(modes, local_values(space, potential), step);
+  petsc::Discretization& on = *space.discretization();
+  const particles::Expansion& modes = expansion_of(*cloud_, on);
+  on.expand(potential, on.local_in);
+  return cloud_->push(modes, on.local_in, step);
 }
 
 }  // namespace sinter

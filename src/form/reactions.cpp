@@ -9,6 +9,7 @@
 
 #include "basis/faces.hpp"
 #include "basis/fit.hpp"
+#include "mesh/cell_map.hpp"
 #include "operator/engine.hpp"
 
 namespace sinter::petsc {
@@ -123,12 +124,31 @@ class Junctions {
     });
   }
 
-  /// Each condition gets the flux through its own faces, and an equal part of the small remainder. Collective.
+  /// Terms on particles have no flux through faces. There, a condition takes a share by how far it can bear the force:
+  /// a roller only along its normal.
+  void add_bearings(const std::vector<Dirichlet>& conditions) {
+    std::vector<double> x;
+    for (const Side side : mesh_.sides(Region::faces())) {
+      if (!is_near_junction(side.cell)) continue;
+      const Shape shape = mesh_.shape_of(side.cell);
+      const FaceRule centre(shape, side.face, 1);
+      mesh_.cell_coordinates(side.cell, x);
+      const Triple normal = cofactor(jacobian_at(lagrange_at(shape, mesh_.degree, centre.rule.points), 0, x)) *
+                            generate<3>([&](int d) { return 1.0 * centre.normal[d]; });
+      for_each_junction(side.cell, side.face, [&](PetscInt point, int entry, int /*of_cell*/, int condition) {
+        const double along = conditions[condition].is_roller ? normal[entry % space_.options.components] : 1;
+        add_force(point, entry, condition, along * along / (conditions[condition].is_roller ? dot(normal, normal) : 1));
+        parts_.back().kind = Part::Kind::bearing;
+      });
+    }
+  }
+
+  /// Each condition gets the flux through its own faces, and a part of the remainder. Collective.
   void share_out(std::vector<std::vector<double>>& sums) const {
     struct Node {
       double force = 0;
       int holder = 0, component = 0;
-      std::map<int, double> fluxes;
+      std::map<int, double> fluxes, bearings;
     };
     const std::string bytes =
         all_gather(mesh_.comm(), {reinterpret_cast<const char*>(parts_.data()), parts_.size() * sizeof(Part)});
@@ -138,25 +158,41 @@ class Junctions {
       std::memcpy(&part, &bytes[at], sizeof part);
       Node& node = nodes[{part.owner, part.index}];
       node.component = part.component;
-      (part.is_flux ? node.fluxes[part.condition] : node.force) += part.value;
-      if (!part.is_flux) node.holder = part.condition;
+      if (part.kind == Part::Kind::force) {
+        node.force += part.value;
+        node.holder = part.condition;
+      } else {
+        node.fluxes[part.condition] += part.kind == Part::Kind::flux ? part.value : 0;
+        if (part.kind == Part::Kind::bearing)
+          node.bearings[part.condition] = std::max(node.bearings[part.condition], part.value);
+      }
     }
     for (auto& [place, node] : nodes) {
       // A support on an edge or a point has no faces, and takes the whole force of its nodes.
       if (!node.fluxes.contains(node.holder)) node.fluxes = {{node.holder, 0.0}};
-      for (const auto& [condition, flux] : node.fluxes) node.force -= flux;
-      for (const auto& [condition, flux] : node.fluxes)
-        sums[condition][node.component] += flux + node.force / static_cast<double>(node.fluxes.size());
+      double bearing = 0;
+      for (const auto& [condition, flux] : node.fluxes) {
+        node.force -= flux;
+        bearing += node.bearings[condition];
+      }
+      for (const auto& [condition, flux] : node.fluxes) {
+        const double share =
+            bearing > 0 ? node.bearings[condition] / bearing : 1.0 / static_cast<double>(node.fluxes.size());
+        sums[condition][node.component] += flux + share * node.force;
+      }
     }
   }
 
  private:
-  /// A rank's part of the force on an entry, or of a condition's flux there. The entry is known by its owner's index.
+  /// A rank's part of the force on an entry, or of a condition's flux or bearing there. The entry is known by its
+  /// owner's index.
   struct Part {
+    enum class Kind { force, flux, bearing };
+
     PetscInt owner = 0, index = 0;
     int condition = 0, component = 0;
     double value = 0;
-    bool is_flux = false;
+    Kind kind = Kind::force;
   };
 
   void find(const std::vector<int>& holder) {
@@ -221,7 +257,7 @@ class Junctions {
         // On the axis of a body of revolution, a face has no area and its hoop strain no value.
         const double flux = fluxes[i * size + of_cell];
         add_force(point, entry, condition, std::isfinite(flux) ? flux : 0);
-        parts_.back().is_flux = true;
+        parts_.back().kind = Part::Kind::flux;
       });
     }
   }
@@ -320,6 +356,8 @@ std::vector<std::vector<double>> reactions(const FormState& form, int field, con
     MPI_Allreduce(MPI_IN_PLACE, sum.data(), components, MPI_DOUBLE, MPI_SUM, mesh.comm());
   if (junctions) {
     junctions->add_fluxes(form, field);
+    const auto on_particles = [](const Linearization::Entry& entry) { return entry.term.region.cloud != nullptr; };
+    if (std::ranges::any_of(form.linearization->entries(), on_particles)) junctions->add_bearings(conditions);
     junctions->share_out(sums);
   }
   return sums;

@@ -36,17 +36,43 @@ Term::Term(const Unknowns& space, Physics given, Region where, std::vector<int> 
     check(&source_of(source).space->context.engine() == &space.first().context.engine(),
           "a coefficient of the physics of {} belongs to another context", header);
   }
-  if (!physics.data().reduced) return;
-  const int points = std::max(1, space.fields[fields[0]]->options.degree), dim = space.first().mesh->dim;
-  // On a simplex, the least rule that is exact for a product of two gradients.
-  reduced =
-      std::make_shared<const Tables>(points, dim > 1 ? std::optional(simplex_rule(dim, 2 * points - 2)) : std::nullopt);
+  if (physics.data().reduced) {
+    const int points = std::max(1, space.fields[fields[0]]->options.degree), dim = space.first().mesh->dim;
+    // On a simplex, the least rule that is exact for a product of two gradients.
+    reduced = std::make_shared<const Tables>(points,
+                                             dim > 1 ? std::optional(simplex_rule(dim, 2 * points - 2)) : std::nullopt);
+  }
+  for (const auto& source : sources) {
+    const auto* carried = dynamic_cast<const ParticleSource*>(source.get());
+    check(carried != nullptr ? carried->cloud == region.cloud : !region.cloud || !source_of(source).tables(),
+          "a coefficient of the physics of {} is given at other points than those of its term", header);
+  }
+  if (region.kind == Region::Kind::particles) take_particles(space);
+}
+
+void Term::take_particles(const Unknowns& space) {
+  const Discretization& first = space.first();
+  check(region.cloud && &region.cloud->context.engine() == &first.context.engine(),
+        "the space and the particles have different contexts");
+  if (first.mesh != region.cloud->shared_mesh) {
+    agree(space.comm(), [&] {
+      check(first.mesh->has_cells_of(region.cloud->mesh), "the space and the particles are on different meshes");
+    });
+  }
+  rule = particles::Rule::of(region.cloud, reduced ? reduced->points() : particles::Rule::full, [&](Shape shape) {
+    Batch cells;
+    cells.shape = cells.cell_shape = shape;
+    return expand(*reduced->basis(cells, 0)).rule.points;
+  });
+  if (model->count(Role::history) == 0) return;
+  history = std::make_shared<ParticleSource>(
+      space.fields[0], region.cloud, region.cloud->add_column(region.history, model->arguments.back().components));
 }
 
 Term::Term(const Unknowns& space, const Piece& piece) : Term(space, piece.integrand, piece.region, piece.fields) {
   const char* header = physics.data().header;
   check(model->results.size() == 1, "the physics of {} is no integrand: it has several results", header);
-  if (model->count(Role::history) == 0) return;
+  if (model->count(Role::history) == 0 || rule) return;
   const int components = model->arguments.back().components;
   history = piece.history ? piece.history->store() : nullptr;
   check(history && history->components == components, "the integrand of {} needs a history of {} numbers", header,
@@ -64,6 +90,7 @@ std::shared_ptr<const Tables> Term::own_tables() const {
 void Term::refresh() const {
   for (const auto& source : sources) source_of(source).refresh();
   if (history) history->refresh();
+  if (rule) agree(rule->cloud->mesh.comm(), [&] { rule->follow(); });
 }
 
 Pose::Pose(const char* name, const Unknowns& space, const Term& term, const LocalState& state, const Batch& batch,
@@ -90,6 +117,24 @@ Pose::Pose(const char* name, const Unknowns& space, const Term& term, const Loca
   }
   for (const auto& source : term.sources)
     integral.data.push_back(in(source_of(source).on(batch, at), source_of(source).local));
+  if (term.rule) take_particles(term, batch);
+}
+
+void Pose::take_particles(const Term& term, const Batch& batch) {
+  const particles::Rule& rule = *term.rule;
+  particles::Cloud& cloud = *rule.cloud;
+  const int dim = cloud.mesh.dim;
+  const auto at_points = [&](const std::shared_ptr<Vector>& vector, int components) {
+    return in({cloud.at_points(std::ssize(batch.sides), components), nullptr}, vector);
+  };
+  const auto column = [&](particles::Cloud::Column& of) { return at_points(cloud.lend(of), of.width); };
+  const spec::Element reference = at_points(rule.reference, dim);
+  integral.points = {reference.restriction, reference.array, cloud.runs(batch.geometry, batch.sides)};
+  integral.carried = {column(cloud.column(rule.gradient != nullptr ? "origin" : "position")),
+                      at_points(rule.jacobians, dim * dim), at_points(rule.weights, 1)};
+  if (rule.gradient == nullptr || term.fields[0] != 0 || term.model->arguments[0].components != dim) return;
+  integral.carried->value = column(cloud.column("displacement"));
+  integral.carried->gradient = column(*rule.gradient);
 }
 
 spec::Element Pose::in(const spec::Element& element, const std::shared_ptr<Vector>& vector) {
@@ -108,6 +153,7 @@ void Pose::update(std::shared_ptr<Operator>& made, const codegen::Choices& choic
       if (field.restriction && !field.is_active()) used[field.array] = passive_[field.array];
     }
   }
+  if (spec.points) used[spec.points->array] = passive_[spec.points->array];
   if (made) return made->update(std::move(spec), std::move(used));
   made = std::make_shared<Operator>(context_, std::move(spec), std::move(used), choices);
 }

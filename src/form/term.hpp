@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "operator/operator.hpp"
+#include "particles/rule.hpp"
 #include "space/sources.hpp"
 #include "space/unknowns.hpp"
 
@@ -34,21 +35,27 @@ struct Term {
   const detail::PhysicsInstance* model;
   /// What its coefficients read.
   std::vector<std::shared_ptr<detail::DataSource>> sources;
-  /// Each is null unless the physics takes a History, or is reduced.
-  std::shared_ptr<PointStore> history;
+  /// Each is null unless the physics takes a History, is reduced, or is on particles.
+  std::shared_ptr<Source> history;
   std::shared_ptr<const Tables> reduced;
+  std::shared_ptr<particles::Rule> rule;
 
   [[nodiscard]] bool reads_rates() const { return model->count(detail::Role::rate) > 0; }
   /// Null unless it is reduced, or reads data at points, whose rule it then needs.
   [[nodiscard]] std::shared_ptr<const Tables> own_tables() const;
   /// Collective.
   [[nodiscard]] const Domain& domain(Domains& domains) const {
-    return domains.of(region, physics.data().whole_gradient);
+    return domains.of(rule ? Region::cells() : region, physics.data().whole_gradient);
   }
   /// The number of an integrand's results.
   [[nodiscard]] int results() const { return model->results[0].components; }
-  /// Takes up new values of its data and its history. Collective.
+  /// Changes when its particles move, after which its operators must be posed again.
+  [[nodiscard]] std::uint64_t points_version() const { return rule ? rule->version() : 0; }
+  /// Takes up new values of its data and its history, and the places of its particles. Collective.
   void refresh() const;
+
+ private:
+  void take_particles(const Unknowns& space);
 };
 
 /// A term on a batch, with the vectors that it reads. The caller adds what it is tested with. Not collective.
@@ -67,6 +74,8 @@ class Pose {
   void add_on_host(double* out) const;
 
  private:
+  void take_particles(const Term& term, const Batch& batch);
+
   Context context_;
   std::vector<std::shared_ptr<Vector>> passive_;
 };

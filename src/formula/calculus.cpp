@@ -32,15 +32,45 @@ std::vector<int> Calculus::differentiate(std::span<const int> roots, const Direc
   return result;
 }
 
-std::array<int, 10> Calculus::derivatives(int value, const std::array<Direction, own_variables>& directions) {
-  std::array<int, 10> roots{value};
-  auto* next = roots.begin() + 1;
+std::vector<int> Calculus::derivatives(int value, const std::array<Direction, own_variables>& directions) {
+  std::vector<int> roots(10, value);
+  auto next = roots.begin() + 1;
   for (const Direction& direction : directions) *next++ = differentiate(std::array{value}, direction)[0];
   for (int i = 0; i < own_variables; i++) {
     next =
         std::ranges::copy(differentiate(std::span(roots).subspan(1 + i, own_variables - i), directions[i]), next).out;
   }
   return roots;
+}
+
+std::vector<int> Calculus::gradient(int root, std::span<const int> leaves) {
+  const int zero = number(0);
+  std::vector<int> sums(nodes.size(), zero), result;
+  sums[root] = number(1);
+  for (int y = root; y >= 0; y--) {
+    const Node node = nodes[y];
+    const Operation& what = operation(node.op);
+    if (is(sums[y], 0) || what.kind == Operation::Kind::comparison) continue;
+    for (int a = node.op == Op::select ? 1 : 0; a < what.arity; a++)
+      sums[node.arguments[a]] = plus(sums[node.arguments[a]], pull_back(y, a, sums[y]));
+  }
+  for (const int leaf : leaves) result.push_back(sums[leaf]);
+  return result;
+}
+
+int Calculus::pull_back(int y, int argument, int outer) {
+  const Node node = nodes[y], factor = nodes[outer];
+  if (is(outer, 0)) return outer;
+  // A choice stays outermost, since the side that is not chosen may have no finite slope.
+  if (const auto [test, yes, no] = factor.arguments; factor.op == Op::select && (is(yes, 0) || is(no, 0))) {
+    const int if_so = pull_back(y, argument, yes);
+    return make(Op::select, test, if_so, pull_back(y, argument, no));
+  }
+  const auto [a, b, c] = node.arguments;
+  const int zero = number(0);
+  if (node.op == Op::select) return make(Op::select, a, argument == 1 ? outer : zero, argument == 1 ? zero : outer);
+  if (operation(node.op).arity == 1) return times(by_argument(node.op, a, y), outer);
+  return argument == 0 ? by_first(node.op, a, b, outer) : by_second(node.op, a, b, y, outer);
 }
 
 void Calculus::substitute(std::span<int> roots, int old_leaf, int new_leaf) {

@@ -31,7 +31,9 @@ class Calculus {
   /// The derivative of each root.
   std::vector<int> differentiate(std::span<const int> roots, const Direction& direction);
   /// A node and its first and second derivatives in three directions, in the order of the members of Derivatives.
-  std::array<int, 10> derivatives(int value, const std::array<Direction, own_variables>& directions);
+  std::vector<int> derivatives(int value, const std::array<Direction, own_variables>& directions);
+  /// The derivatives of one node by some leaves, in one pass backwards.
+  std::vector<int> gradient(int root, std::span<const int> leaves);
   /// Replaces each root by a copy that has one leaf in the place of another.
   void substitute(std::span<int> roots, int old_leaf, int new_leaf);
 
@@ -39,6 +41,8 @@ class Calculus {
   /// Whether a node depends on one of the three variables.
   bool varies(int index);
   int slope(int y, const Direction& direction, const std::vector<int>& slopes);
+  /// What an argument of a node gets of the derivative `outer` by that node.
+  int pull_back(int y, int argument, int outer);
   int squares(int a, int b);
   /// The parts of the slope of y = op(a, b) that come from the slopes of a and of b.
   int by_first(Op op, int a, int b, int da);

@@ -5,6 +5,16 @@
 #include "support/check.hpp"
 
 namespace sinter {
+namespace {
+
+const Formula& given() {
+  static const Formula formula("given", {"x", "y", "z", "t", "given"});
+  return formula;
+}
+
+}  // namespace
+
+bool Coefficient::Scalar::is_entry() const { return &formula.tree() == &given().tree(); }
 
 PointValues PointValues::operator[](int index) const {
   check(index >= 0 && index < std::ssize(entries), "There is no number {} among {} given ones", index, entries.size());
@@ -12,8 +22,7 @@ PointValues PointValues::operator[](int index) const {
 }
 
 Coefficient::Coefficient(const PointValues& values) {
-  static const Formula given("given", {"x", "y", "z", "t", "given"});
-  for (const detail::DataEntry& entry : values.entries) scalars.push_back({given, {entry}, {0}});
+  for (const detail::DataEntry& entry : values.entries) scalars.push_back({given(), {entry}, {0}});
 }
 
 Coefficient::Coefficient(Formula formula, const std::vector<PointValues>& more) {

@@ -15,7 +15,7 @@ constexpr int max_whole_exponent = 16;
 constexpr int weight_of_call = 6;
 /// Longer formulas become tables. A kernel may have a copy of a coefficient for each point of a line, but has just one
 /// of a potential.
-constexpr int heaviest_coefficient = 300, heaviest_potential = 1200;
+constexpr int heaviest_coefficient = 300;
 
 /// Lists a node's step when its value is first asked for.
 class Emitter {
@@ -121,10 +121,10 @@ std::string emit(const Formula& formula, std::vector<double>& numbers, int max_n
   return emitter.text(heaviest_coefficient);
 }
 
-std::string emit(const Expansion& expansion, std::vector<double>& numbers, int max_numbers) {
+std::string emit(const Expansion& expansion, std::vector<double>& numbers, int max_numbers, int heaviest) {
   Emitter emitter(expansion.tree, expansion.constants, numbers, max_numbers, true);
   for (std::size_t i = 0; i < expansion.roots.size(); i++) emitter.use(fmt::format("w[{}] =", i), expansion.roots[i]);
-  return emitter.text(heaviest_potential);
+  return emitter.text(heaviest);
 }
 
 }  // namespace sinter::formula

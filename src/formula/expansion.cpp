@@ -28,7 +28,7 @@ int copy_formula(const Potential& potential, Calculus& calculus) {
 }  // namespace
 
 void Expansion::extract(const Builder& nodes, const std::vector<double>& parameters) {
-  std::vector<std::optional<double>> known(own_variables);
+  std::vector<std::optional<double>> known(tree.variables);
   known.insert(known.end(), parameters.begin(), parameters.end());
   const std::vector<std::optional<double>> values = evaluate(nodes, known);
   std::vector<bool> needed(nodes.size());
@@ -42,7 +42,7 @@ void Expansion::extract(const Builder& nodes, const std::vector<double>& paramet
     if (!needed[i]) continue;
     Node node = nodes[i];
     if (values[i] && node.op != Op::number) {
-      node = {.op = Op::variable, .variable = own_variables + static_cast<int>(constants.size())};
+      node = {.op = Op::variable, .variable = tree.variables + static_cast<int>(constants.size())};
       constants.push_back(*values[i]);
     }
     for (int a = 0; a < operation(node.op).arity; a++) node.arguments[a] = renumbered[node.arguments[a]];
@@ -58,7 +58,7 @@ Expansion expand(const Potential& potential) {
         "The potential '{}' has {} names, but there are only three variables and {} parameters", given.text,
         given.variables, potential.parameters.size());
   Calculus calculus;
-  const std::array<int, 10> roots =
+  const std::vector<int> roots =
       calculus.derivatives(copy_formula(potential, calculus), {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}});
 
   Expansion expansion{.tree = {.text = given.text, .variables = own_variables}, .roots = roots};

@@ -6,18 +6,18 @@
 
 namespace sinter::formula {
 
-/// A potential with its first and second derivatives, which share their subexpressions.
+/// Several formulas that share their subexpressions, such as a potential with its first and second derivatives.
 struct Expansion {
-  /// Of three variables. Those past them stand for `constants`, so the nodes do not depend on the parameters' values.
+  /// The variables past its own stand for `constants`, so the nodes do not depend on the parameters' values.
   Tree tree;
   std::vector<double> constants;
-  /// The nodes of the members of Derivatives, in order.
-  std::array<int, 10> roots{};
+  /// For a potential, the nodes of the members of Derivatives, in order.
+  std::vector<int> roots;
   /// Bit i is clear if root i + 1 is zero whatever the variables and the parameters are.
   unsigned nonzero = 0;
 
   /// Keeps what the roots need of `nodes`, with a constant in place of each expression of parameters, and renumbers the
-  /// roots. `parameters` is [variable after the third].
+  /// roots. `parameters` is [variable past the tree's own].
   void extract(const Builder& nodes, const std::vector<double>& parameters);
 };
 

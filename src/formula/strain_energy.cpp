@@ -82,7 +82,7 @@ class Rewriter {
   Expansion expansion() {
     const int energy = value(sums_.back());
     // These are the changes of s, v and L with I1, with I2 and with L.
-    std::array<int, 10> roots = calculus_.derivatives(energy, {{{1, -2, 0}, {0, 1, 0}, {-2, 0, 1}}});
+    std::vector<int> roots = calculus_.derivatives(energy, {{{1, -2, 0}, {0, 1, 0}, {-2, 0, 1}}});
     for (std::size_t i = 1; i < roots.size(); i++) {
       if ((energy_.nonzero >> (i - 1) & 1U) == 0) roots[i] = calculus_.number(0);
     }

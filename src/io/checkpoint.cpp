@@ -1,12 +1,10 @@
 // The format is described in docs/particles.md.
 #include <fmt/ranges.h>
 
-#include <deque>
-#include <optional>
 #include <sinter/checkpoint.hpp>
 
 #include "io/checkpoint_file.hpp"
-#include "io/relay.hpp"
+#include "io/particle_output.hpp"
 #include "io/saved_fields.hpp"
 #include "particles/cloud.hpp"
 #include "runtime/files.hpp"
@@ -49,20 +47,17 @@ std::int64_t fingerprint_of(const Checkpoint& checkpoint) {
 }
 
 /// This rank's part of each set's columns, in order, without the reference coordinates.
-struct HostColumns {
-  explicit HostColumns(const Checkpoint& checkpoint) {
-    for (const auto& [name, set] : checkpoint.particles) {
-      const Cloud& cloud = *set.cloud();
-      for (const Cloud::Column& column : cloud.columns) {
-        if (&column == &cloud.columns[Cloud::reference]) continue;
-        arrays.emplace_back(values.emplace_back(column.values.get(cloud.size * column.width)), column.width);
-      }
+std::vector<petsc::SpreadArray> columns_of(const Checkpoint& checkpoint) {
+  std::vector<petsc::SpreadArray> arrays;
+  for (const auto& [name, set] : checkpoint.particles) {
+    const Cloud& cloud = *set.cloud();
+    for (const Cloud::Column& column : cloud.columns) {
+      if (&column != &cloud.columns[Cloud::reference])
+        arrays.push_back(petsc::rows_of(cloud, column.values.data(), column.width));
     }
   }
-
-  std::deque<std::vector<double>> values;
-  std::vector<petsc::SpreadArray> arrays;
-};
+  return arrays;
+}
 
 /// A bound on the size of a whole file.
 std::uintmax_t most_bytes(const Checkpoint& checkpoint) {
@@ -80,7 +75,7 @@ std::uintmax_t most_bytes(const Checkpoint& checkpoint) {
   return bytes;
 }
 
-/// Leaves out the first `skipped` entries of the array `log`. `all` has the arrays of HostColumns, and then those of
+/// Leaves out the first `skipped` entries of the array `log`. `all` has the arrays of `columns_of`, and then those of
 /// `rows`.
 void write_state(hid_t file, const Checkpoint& checkpoint, std::int64_t mesh, const petsc::FieldRows& rows,
                  const petsc::Relay& all, const std::string& log, std::int64_t skipped) {
@@ -143,26 +138,26 @@ void read_notes(hid_t file, Checkpoint& notes) {
   }
 }
 
-/// This rank's share of a set.
-struct SavedSet {
-  std::vector<std::vector<double>> columns;
-  std::int64_t absorbed, dropped;
-};
+/// Adding particles takes a few copies of them on the host, so a large set is read in up to so many parts, of at least
+/// so many bytes on each rank.
+constexpr std::uintmax_t most_parts = 32, least_part = 1 << 22;
 
-SavedSet read_set(hid_t file, const std::string& name, const Cloud& cloud) {
+/// One of so many parts of this rank's share of a set, with an array for each column.
+std::vector<std::vector<double>> read_part(hid_t file, const std::string& name, const Cloud& cloud, hsize_t part,
+                                           hsize_t parts) {
   const std::string group = "particles/" + name;
-  const std::vector<Cloud::Column>& columns = cloud.columns;
   const std::set<std::string> fields = members(file, group + "/fields");
-  SavedSet set{{}, read_integer(file, group + "/absorbed"), read_integer(file, group + "/dropped")};
-  set.columns.resize(columns.size());
+  std::vector<std::vector<double>> columns(cloud.columns.size());
   for (std::size_t c = 0; c < columns.size(); c++) {
     if (c == Cloud::reference) continue;
-    check(fields.contains(columns[c].name) && fields.size() + 1 == columns.size(),
-          "its particles {} have other fields: {}", name, fmt::join(fields, ", "));
-    set.columns[c] = read_table<double>(file, group + "/fields/" + columns[c].name, type_of(c), columns[c].width,
-                                        petsc::rank_in(cloud.mesh.comm()), petsc::size_of(cloud.mesh.comm()));
+    const Cloud::Column& column = cloud.columns[c];
+    check(fields.contains(column.name) && fields.size() + 1 == columns.size(), "its particles {} have other fields: {}",
+          name, fmt::join(fields, ", "));
+    columns[c] =
+        read_table<double>(file, group + "/fields/" + column.name, type_of(c), column.width,
+                           petsc::rank_in(cloud.mesh.comm()) * parts + part, petsc::size_of(cloud.mesh.comm()) * parts);
   }
-  return set;
+  return columns;
 }
 
 /// Returns the numbers and the texts, and calls `read_last` with the last state. Collective.
@@ -193,12 +188,11 @@ void CheckpointWriter::write(const Checkpoint& state, bool may_append) {
   const auto log = state.numbers.find(log_);
   const std::uintmax_t entries = log == state.numbers.end() ? 0 : log->second.size();
   const std::int64_t mesh = fingerprint_of(state);
-  std::optional<HostColumns> columns;
-  petsc::agree(comm, [&] { columns.emplace(state); });
+  std::vector<petsc::SpreadArray> arrays = columns_of(state);
   const petsc::FieldRows rows(state.fields, state.data);
-  std::ranges::copy(rows.arrays, std::back_inserter(columns->arrays));
+  std::ranges::copy(rows.arrays, std::back_inserter(arrays));
   const std::uintmax_t most = most_bytes(state) + rows.most_bytes();
-  petsc::Relay::run(comm, columns->arrays, [&](const petsc::Relay& all) {
+  petsc::Relay::run(comm, arrays, [&](const petsc::Relay& all) {
     const auto image_of = [&](std::uintmax_t skipped) {
       std::vector<char> image =
           petsc::make_image([&](hid_t file) { write_state(file, state, mesh, rows, all, log_, skipped); });
@@ -245,35 +239,56 @@ Checkpoint peek_checkpoint(MPI_Comm comm, const std::filesystem::path& path) {
 
 void Checkpoint::load(const std::filesystem::path& path) {
   const std::int64_t mesh = fingerprint_of(*this);
-  std::map<std::string, SavedSet> saved;
-  std::vector<std::vector<double>> values;
-  Checkpoint notes = read_checkpoint(mesh_of(*this).comm(), path, [&](hid_t file) {
+  MPI_Comm comm = mesh_of(*this).comm();
+  std::error_code unknown;
+  const std::uintmax_t bytes = file_size(path, unknown) / petsc::size_of(comm);
+  const auto parts = static_cast<hsize_t>(petsc::all_reduce(
+      comm, unknown ? 1 : static_cast<std::int64_t>(std::clamp<std::uintmax_t>(bytes / least_part, 1, most_parts)),
+      MPI_MAX));
+  std::map<std::string, std::array<std::int64_t, 2>> losses;
+  std::vector<std::optional<std::vector<double>>> values;
+  Checkpoint notes = read_checkpoint(comm, path, [&](hid_t file) {
     check(read_integer(file, "mesh") == mesh, "it is from another mesh");
     std::set<std::string> names;
     for (const auto& [name, set] : particles) names.insert(name);
     const std::set<std::string> found = members(file, "particles");
     check(found == names, "it has the particles {}, not {}", fmt::join(found, ", "), fmt::join(names, ", "));
-    for (const auto& [name, set] : particles) saved[name] = read_set(file, name, *set.cloud());
-    for (const NamedField& field : fields) values.push_back(petsc::read_saved_field(file, field));
-    for (const auto& [name, one] : data) values.push_back(petsc::read_saved_data(file, name, *one.store()));
+    for (const auto& [name, set] : particles) {
+      losses[name] = {read_integer(file, "particles/" + name + "/absorbed"),
+                      read_integer(file, "particles/" + name + "/dropped")};
+      // Nothing is replaced until all is known to be whole.
+      for (hsize_t part = 0; part < parts; part++) read_part(file, name, *set.cloud(), part, parts);
+    }
+    for (const NamedField& field : fields) {
+      const bool absent = std::ranges::count(optional_fields, field.name) > 0 && !petsc::has_saved_field(file, field);
+      values.push_back(absent ? std::nullopt : std::optional(petsc::read_saved_field(file, field)));
+    }
+    for (const auto& [name, one] : data) values.emplace_back(petsc::read_saved_data(file, name, *one.store()));
   });
-  for (std::size_t i = 0; i < fields.size(); i++)
-    fields[i].space.discretization()->set_global(values[i], fields[i].values);
+  for (std::size_t i = 0; i < fields.size(); i++) {
+    if (const auto& read = values[i]) fields[i].space.discretization()->set_global(*read, fields[i].values);
+  }
   auto next = values.begin() + std::ssize(fields);
   for (const auto& [name, one] : data) {
     double* entries = nullptr;
     call(VecGetArrayWrite(one.values(), &entries));
-    std::ranges::copy(*next++, entries);
+    std::ranges::copy((next++)->value(), entries);
     call(VecRestoreArrayWrite(one.values(), &entries));
   }
   numbers = std::move(notes.numbers);
   texts = std::move(notes.texts);
-  for (const auto& [name, one] : saved) {
-    Cloud& cloud = *particles.at(name).cloud();
+  for (const auto& [name, set] : particles) {
+    Cloud& cloud = *set.cloud();
     cloud.size = 0;
-    cloud.absorbed = one.absorbed;
-    cloud.dropped = one.dropped;
-    cloud.add(std::ssize(one.columns[Cloud::id]), {one.columns.begin(), one.columns.end()});
+    cloud.absorbed = losses[name][0];
+    cloud.dropped = losses[name][1];
+    std::ranges::fill(cloud.collected, 0);
+    for (hsize_t part = 0; part < parts; part++) {
+      std::vector<std::vector<double>> columns;
+      read_checkpoint(comm, path,
+                      [&, &set_name = name](hid_t file) { columns = read_part(file, set_name, cloud, part, parts); });
+      cloud.add(std::ssize(columns[Cloud::id]), {columns.begin(), columns.end()});
+    }
   }
 }
 

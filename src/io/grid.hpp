@@ -40,6 +40,11 @@ std::string ending_of(const std::filesystem::path& path);
 /// Writes the ranks' grids as one, in the format that the name's ending says. Collective.
 void write_grid(MPI_Comm comm, Grid grid, const std::filesystem::path& path);
 
+/// Likewise for arrays in the order of GridArray, whose points and entries count through all ranks. `names` has only
+/// the fields' names and components, and whether there are groups.
+void write_arrays(MPI_Comm comm, const Grid& names, const std::vector<SpreadArray>& arrays,
+                  const std::filesystem::path& path);
+
 /// The indices of a grid's arrays in the Relay that the writers below get.
 struct GridArray {
   static constexpr std::size_t points = 0, connectivity = 1, ends = 2, types = 3, groups = 4, first_field = 5;

@@ -7,6 +7,7 @@
 
 #include "io/evaluator.hpp"
 #include "io/grid.hpp"
+#include "io/particle_output.hpp"
 #include "io/piece_nodes.hpp"
 #include "io/pyramids.hpp"
 #include "io/series.hpp"
@@ -195,6 +196,8 @@ int checked_degree(const Mesh& mesh, const std::vector<NamedField>& fields, cons
 void write_fields(MPI_Comm comm, const std::filesystem::path& path, const std::vector<NamedField>& fields,
                   const DerivedFields* derived) {
   const Event event(Event::Kind::output);
+  if (derived != nullptr && !derived->pieces.empty() && derived->pieces[0].region.cloud)
+    return write_material_points(*derived, path);
   check(!fields.empty(), "there is no field to write to {}", path.string());
   const Mesh& mesh = *fields[0].space.discretization()->mesh;
   int degree = 0;

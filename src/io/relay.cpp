@@ -11,7 +11,7 @@ namespace {
 /// Large enough that the time of a request is lost in that of its answer.
 constexpr std::size_t stretch_bytes = std::size_t{1} << 22;
 
-/// An array, and the first byte and the count of bytes that rank 0 wants of it. A count of 0 ends the service.
+/// An array, and the first row and the count of rows that rank 0 wants of it. A count of 0 ends the service.
 using Request = std::array<std::uint64_t, 3>;
 
 void ask(MPI_Comm comm, int rank, const Request& request) {
@@ -25,7 +25,7 @@ Relay::Relay(MPI_Comm comm, const std::vector<SpreadArray>& arrays)
   // The caller may have messages of its own under way.
   MPI_Comm_dup(comm, &comm_);
   std::vector<std::int64_t> own(arrays.size());
-  std::ranges::transform(arrays, own.begin(), [](const SpreadArray& a) { return a.bytes.size() / a.row_bytes; });
+  std::ranges::transform(arrays, own.begin(), &SpreadArray::rows);
   const int count = static_cast<int>(own.size());
   MPI_Gather(own.data(), count, MPI_INT64_T, rows_.data(), count, MPI_INT64_T, 0, comm_);
 }
@@ -48,11 +48,14 @@ void Relay::run(MPI_Comm comm, const std::vector<SpreadArray>& arrays, const std
 }
 
 void Relay::serve() const {
+  std::vector<std::byte> sent;
   for (Request request{};;) {
     MPI_Recv(request.data(), static_cast<int>(request.size()), MPI_UINT64_T, 0, 0, comm_, MPI_STATUS_IGNORE);
     const auto [array, first, count] = request;
     if (count == 0) return;
-    MPI_Send(&arrays_[array].bytes[first], static_cast<int>(count), MPI_BYTE, 0, 0, comm_);
+    sent.resize(count * arrays_[array].row_bytes);
+    arrays_[array].fetch(static_cast<std::int64_t>(first), static_cast<std::int64_t>(count), sent.data());
+    MPI_Send(sent.data(), static_cast<int>(sent.size()), MPI_BYTE, 0, 0, comm_);
   }
 }
 
@@ -75,13 +78,14 @@ void Relay::read(std::size_t array,
     const std::size_t rows = rows_[rank * arrays_.size() + array];
     for (std::size_t first = 0; first < rows; first += most) {
       const std::size_t count = std::min(most, rows - first), bytes = count * row_bytes;
+      received.resize(bytes);
       if (rank > 0) {
-        received.resize(bytes);
-        ask(comm_, rank, {array, first * row_bytes, bytes});
+        ask(comm_, rank, {array, first, count});
         MPI_Recv(received.data(), static_cast<int>(bytes), MPI_BYTE, rank, 0, comm_, MPI_STATUS_IGNORE);
+      } else {
+        arrays_[array].fetch(static_cast<std::int64_t>(first), static_cast<std::int64_t>(count), received.data());
       }
-      take(next_row, static_cast<std::int64_t>(count),
-           rank > 0 ? std::span<const std::byte>(received) : arrays_[array].bytes.subspan(first * row_bytes, bytes));
+      take(next_row, static_cast<std::int64_t>(count), received);
       next_row += static_cast<std::int64_t>(count);
     }
   }

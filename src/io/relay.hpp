@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <span>
 #include <vector>
@@ -14,12 +15,23 @@ namespace sinter::petsc {
 
 /// An array that is spread over the ranks, by this rank's part of it.
 struct SpreadArray {
+  /// Puts so many rows, from the first on, into some memory.
+  using Fetch = std::function<void(std::int64_t first, std::int64_t count, std::byte* into)>;
+
+  /// One that is made, or copied from a device, a stretch at a time.
+  SpreadArray(std::int64_t count, std::size_t bytes_a_row, Fetch how)
+      : rows(count), row_bytes(bytes_a_row), fetch(std::move(how)) {}
+  /// It borrows the values.
   template <class T>
   explicit SpreadArray(const std::vector<T>& values, std::size_t width = 1)
-      : bytes(std::as_bytes(std::span(values))), row_bytes(width * sizeof(T)) {}
+      : SpreadArray(values.size() / width, width * sizeof(T),
+                    [all = values.data(), width](std::int64_t first, std::int64_t count, std::byte* into) {
+                      std::memcpy(into, all + first * width, count * width * sizeof(T));
+                    }) {}
 
-  std::span<const std::byte> bytes;
+  std::int64_t rows;
   std::size_t row_bytes;
+  Fetch fetch;
 };
 
 /// Rank 0's view of some spread arrays, which it names by their indices.

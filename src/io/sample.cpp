@@ -3,18 +3,17 @@
 #include <sinter/sample.hpp>
 
 #include "io/evaluator.hpp"
+#include "io/particle_samples.hpp"
 #include "mesh/locator.hpp"
 
 namespace sinter {
 
-std::map<int, std::vector<double>> sample_pieces(const MixedSpace& space, const std::vector<Piece>& pieces, ::Vec u,
-                                                 std::span<const double> point) {
+namespace {
+
+std::map<int, std::vector<double>> means_at(const petsc::Evaluator& evaluator, const petsc::Mesh& mesh,
+                                            const std::vector<Piece>& pieces, std::span<const double> point) {
   // Cells only approximate a curved boundary, so a point may be outside by this share of a cell.
   constexpr double reach = 0.02;
-  petsc::Unknowns& on = *space.unknowns();
-  const petsc::Mesh& mesh = *on.first().mesh;
-  check(std::ssize(point) == mesh.space_dim, "a point has {} coordinates here, not {}", mesh.space_dim, point.size());
-  const petsc::Evaluator evaluator(on, pieces, u);
   const std::vector<petsc::Location> found = petsc::Locator::of(mesh).find(point, reach);
 
   // Each piece has a row of sums, which ends with its count of cells.
@@ -39,6 +38,33 @@ std::map<int, std::vector<double>> sample_pieces(const MixedSpace& space, const 
   return means;
 }
 
+}  // namespace
+
+std::map<int, std::vector<double>> sample_pieces(const MixedSpace& space, const std::vector<Piece>& pieces, ::Vec u,
+                                                 std::span<const double> point) {
+  petsc::Unknowns& on = *space.unknowns();
+  const petsc::Mesh& mesh = *on.first().mesh;
+  check(std::ssize(point) == mesh.space_dim, "a point has {} coordinates here, not {}", mesh.space_dim, point.size());
+  if (!pieces.empty() && pieces[0].region.cloud) return petsc::nearest_particles(on, pieces, u, point);
+  return means_at({on, pieces, u}, mesh, pieces, point);
+}
+
+std::vector<double> sample_points(const MixedSpace& space, const std::vector<Piece>& pieces, ::Vec u,
+                                  std::span<const double> points) {
+  petsc::Unknowns& on = *space.unknowns();
+  const petsc::Mesh& mesh = *on.first().mesh;
+  const std::size_t dim = mesh.space_dim;
+  check(points.size() % dim == 0, "a point has {} coordinates here", dim);
+  const petsc::Evaluator evaluator(on, pieces, u);
+  std::vector<double> all;
+  for (std::size_t first = 0; first < points.size(); first += dim) {
+    const auto sides = means_at(evaluator, mesh, pieces, points.subspan(first, dim));
+    std::ranges::copy(sides.empty() ? std::vector<double>(evaluator.results(), NAN) : sides.rbegin()->second,
+                      std::back_inserter(all));
+  }
+  return all;
+}
+
 std::vector<double> sample(const MixedSpace& space, const std::vector<Piece>& pieces, ::Vec u,
                            std::span<const double> point) {
   const std::map<int, std::vector<double>> sides = sample_pieces(space, pieces, u, point);
@@ -47,6 +73,7 @@ std::vector<double> sample(const MixedSpace& space, const std::vector<Piece>& pi
 
 std::vector<double> peaks(const MixedSpace& space, const std::vector<Piece>& pieces, ::Vec u) {
   petsc::Unknowns& on = *space.unknowns();
+  if (!pieces.empty() && pieces[0].region.cloud) return petsc::peaks_at_particles(on, pieces, u);
   const petsc::Evaluator evaluator(on, pieces, u);
   std::vector<double> most(evaluator.results(), -HUGE_VAL);
   petsc::agree(on.comm(), [&] {

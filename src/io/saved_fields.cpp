@@ -125,6 +125,10 @@ void FieldRows::write(hid_t file, const Relay& all, std::size_t first) const {
     write_table(group, names_[i], H5T_NATIVE_DOUBLE, all, first + i, arrays[i].row_bytes / sizeof(double));
 }
 
+bool has_saved_field(hid_t file, const NamedField& field) {
+  return has_table(file, table_name(field, field.space.discretization()->mesh->blocks.at(0)));
+}
+
 std::vector<double> read_saved_field(hid_t file, const NamedField& field) {
   const Discretization& space = *field.space.discretization();
   const Mesh& mesh = *space.mesh;

@@ -33,6 +33,7 @@ class FieldRows {
   std::uintmax_t most_bytes_ = 0;
 };
 
+bool has_saved_field(hid_t file, const NamedField& field);
 /// The values of a field for Discretization::set_global. Throws an Error with only the cause. Not collective.
 std::vector<double> read_saved_field(hid_t file, const NamedField& field);
 /// Likewise this rank's entries of point data.

@@ -162,6 +162,7 @@ Mesh::Shares Mesh::share_out(const std::vector<std::string>& among) const {
 }
 
 std::vector<Side> Mesh::sides(const Region& region) const {
+  check(region.kind != Region::Kind::particles, "cells or faces are needed here, and not particles");
   check(region.kind == Region::Kind::cells || region.kind == Region::Kind::faces,
         "the edges or points of '{}' can have terms and integrals, but cells or faces are needed here", region.group);
   if (region.among) {

@@ -91,6 +91,10 @@ Mesh Mesh::from_options(MPI_Comm comm, int degree, int components) {
   return Mesh(source);
 }
 
+Mesh Mesh::from_dm(DM dm) {
+  return Mesh(std::make_shared<petsc::MeshSource>(petsc::MeshSource{petsc::mesh_of(dm), petsc::share(dm)}));
+}
+
 std::int64_t Mesh::cells() const { return source_->mesh->global_cells; }
 
 int Mesh::dimension() const { return source_->mesh->dim; }

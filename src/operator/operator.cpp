@@ -42,12 +42,14 @@ spec::Operator without_runs(const Context& context, spec::Operator op) {
     for (int i = 0; i < count; i++) points.offsets.push_back(first + i);
   }
   std::partial_sum(points.starts.begin(), points.starts.end(), points.starts.begin());
-  for (spec::Field& field : op.inputs) {
-    if (field.eval != spec::Eval::none) continue;
-    spec::Restriction own = *field.restriction;
-    own.starts = points.starts;
-    own.offsets = points.offsets;
-    field.restriction = std::make_shared<const spec::Restriction>(std::move(own));
+  for (auto* fields : {&op.inputs, &op.outputs}) {
+    for (spec::Field& field : *fields) {
+      if (field.eval != spec::Eval::none) continue;
+      spec::Restriction own = *field.restriction;
+      own.starts = points.starts;
+      own.offsets = points.offsets;
+      field.restriction = std::make_shared<const spec::Restriction>(std::move(own));
+    }
   }
   op.points = {std::make_shared<const spec::Restriction>(std::move(points)), op.points->array};
   return op;
@@ -289,7 +291,8 @@ struct Operator::State {
     }
     for (const auto& kernel : plan.setup) {
       made.setup.emplace_back(engine, spec, kernel);
-      made.follows_state |= kernel.function.linearization_at >= 0 || kernel.function.stored_coefficients != 0;
+      made.follows_state |=
+          spec.points || kernel.function.linearization_at >= 0 || kernel.function.stored_coefficients != 0;
     }
     for (const auto& kernel : plan.kernels) {
       made.launches.emplace_back(engine, spec, kernel);

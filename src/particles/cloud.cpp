@@ -1,8 +1,6 @@
 #include "particles/cloud.hpp"
 
 #include <cctype>
-#include <cmath>
-#include <numeric>
 
 namespace sinter::particles {
 namespace {
@@ -21,8 +19,11 @@ Cloud::Cloud(Context backend, std::shared_ptr<const petsc::Mesh> cells, const Pa
       shared_mesh(std::move(cells)),
       launcher(context, mesh.comm()),
       tracking(context, mesh, options, launcher),
+      walls(options.walls),
+      material(options.material),
       cell(context),
       starts(context),
+      collected(walls.size()),
       drop_outside_(options.drop_outside),
       lanes_(context.on_device() ? 0 : context.engine().device().limits().lanes),
       slot_(context),
@@ -30,25 +31,27 @@ Cloud::Cloud(Context backend, std::shared_ptr<const petsc::Mesh> cells, const Pa
       counters_(context),
       tallies_(context),
       modes_(context),
-      work_(context) {
-  const auto add_column = [&](const std::string& name, int width) {
-    check_name(name);
+      work_(context),
+      collected_(context),
+      push_numbers_(context) {
+  const int dim = mesh.space_dim;
+  std::vector<std::pair<std::string, int>> fields{{"id", 1}, {"position", dim}, {"reference", dim}};
+  if (material)
+    fields.insert(fields.end(),
+                  {{"origin", dim}, {"displacement", dim}, {"displacement_gradient", dim * dim}, {"weight", 1}});
+  fields.insert(fields.end(), options.fields.begin(), options.fields.end());
+  for (const auto& [name, width] : fields) {
     check(find(name) == nullptr, "particles have a field '{}' of their own", name);
-    check(width >= 1, "the particles' field '{}' cannot have {} components", name, width);
-    columns.push_back({name, width, Array<double>(context)});
-    spares_.try_emplace(width, context);
-    row_width_ += width;
-  };
-  add_column("id", 1);
-  add_column("position", mesh.space_dim);
-  add_column("reference", mesh.space_dim);
-  for (const auto& [name, width] : options.fields) add_column(name, width);
+    add_column(name, width);
+  }
   const Column* velocity = find("velocity");
   check(options.walls.empty() || velocity == nullptr || velocity->width == 3,
         "walls reflect a field 'velocity' of 3 components only");
   if (velocity != nullptr) launcher.expect({fill_source()});
   trace_ = &launcher.kernel(job_source("trace", fmt::format("Trace<{}>", tracking.type())));
   counters_.reserve(Counter::size);
+  collected_.reserve(std::ssize(tracking.collectors()));
+  collected_.zero(0, std::ssize(tracking.collectors()));
   starts.reserve(tracking.data().cells + 1);
   group(0);
 }
@@ -61,14 +64,38 @@ Cloud::Column* Cloud::find(const std::string& name) {
 Cloud::Column& Cloud::column(const std::string& name, int component, bool writes) {
   Column* found = find(name);
   check(found != nullptr && found != &columns[id], "the particles have no field '{}'", name);
-  check(!writes || found - columns.data() >= first_own, "the particles' field '{}' cannot be set this way", name);
+  check(!writes || (found != &columns[position] && found != &columns[reference]),
+        "the particles' field '{}' cannot be set this way", name);
   check(component >= 0 && component < found->width, "the particles' field '{}' has {} components, so none numbered {}",
         name, found->width, component);
+  if (writes) found->changes++;
   return *found;
 }
 
+Cloud::Column& Cloud::add_column(const std::string& name, int width) {
+  if (Column* known = find(name)) {
+    check(known->width == width, "the particles' field '{}' has {} components, not {}", name, known->width, width);
+    return *known;
+  }
+  check_name(name);
+  check(width >= 1, "the particles' field '{}' cannot have {} components", name, width);
+  Column& made = columns.emplace_back(name, width, Array<double>(context), 0, std::make_shared<Vector>(context, 0));
+  made.values.reserve(size * width);
+  made.values.zero(0, size * width);
+  spares_.try_emplace(width, context);
+  row_width_ += width;
+  return made;
+}
+
+void Cloud::assign(Column& column, Vector& values) {
+  check(values.size() == size * column.width, "{} particles need {} values of '{}', not {}", size, size * column.width,
+        column.name, values.size());
+  column.values.copy_from(values.read(Memory::device), values.size());
+  column.changes++;
+}
+
 const Expansion& Cloud::expansion(int degree, const std::vector<std::shared_ptr<const spec::Restriction>>& nodes) {
-  const auto [place, is_new] = expansions_.try_emplace(nodes[0], context, mesh, degree, nodes);
+  const auto [place, is_new] = expansions_.try_emplace(nodes[0], context, mesh, degree, nodes, launcher.is_ordered());
   const Expansion& made = place->second;
   if (is_new && find("velocity") != nullptr) launcher.expect({deposit_source(made), push_source(made)});
   modes_.reserve(made.size);
@@ -94,8 +121,20 @@ void Cloud::grow(std::int64_t added) {
   size += added;
 }
 
-void Cloud::add(std::int64_t added, const std::vector<std::span<const double>>& values) {
+std::int64_t Cloud::append(std::int64_t added) {
   const std::int64_t first = size;
+  try {
+    petsc::agree(mesh.comm(), [&] { grow(added); });
+  } catch (const Error&) {
+    size = first;
+    throw;
+  }
+  for (Column& each : columns) each.values.zero(first * each.width, added * each.width);
+  per_cell_ = -1;
+  return first;
+}
+
+void Cloud::add(std::int64_t added, const std::vector<std::span<const double>>& values) {
   petsc::agree(mesh.comm(), [&] {
     for (std::size_t c = 0; c < columns.size(); c++) {
       check((values[c].empty() && c > position) || std::ssize(values[c]) == added * columns[c].width,
@@ -103,27 +142,66 @@ void Cloud::add(std::int64_t added, const std::vector<std::span<const double>>& 
             values[c].size());
     }
   });
-  try {
-    petsc::agree(mesh.comm(), [&] { grow(added); });
-  } catch (const Error&) {
-    size = first;
-    throw;
-  }
+  const std::int64_t first = append(added);
   for (std::size_t c = 0; c < columns.size(); c++) {
-    if (values[c].empty()) columns[c].values.zero(first * columns[c].width, added * columns[c].width);
-    columns[c].values.put(first * columns[c].width, values[c]);
+    const bool starts_here = material && columns[c].name == "origin" && values[c].empty();
+    columns[c].values.put(first * columns[c].width, values[starts_here ? position : c]);
   }
-  per_cell_ = -1;
   cell.put(first, std::vector<int>(added, Away::stray));
   trace(added, {.first = first});
   settle(0);
 }
 
+void Cloud::keep(const std::vector<bool>& kept) {
+  petsc::agree(mesh.comm(),
+               [&] { check(std::ssize(kept) == size, "there are {} particles, not {}", size, kept.size()); });
+  std::vector<int> cells = cell.get(size);
+  for (std::size_t i = 0; i < cells.size(); i++) cells[i] = kept[i] ? cells[i] : Away::gone;
+  cell.put(0, cells);
+  regroup(std::ranges::count(kept, false));
+  for (auto& [width, spare] : spares_) spare.assign(spare, 0);
+  for (Column& each : columns) each.values.assign(each.values, size * each.width);
+}
+
+void Cloud::copy(const Cloud& other) {
+  check(other.shared_mesh == shared_mesh && other.material == material && other.walls.size() == walls.size() &&
+            &other.context.engine() == &context.engine(),
+        "particles can only take the place of others with the same mesh, context and options");
+  size = 0;
+  for (const Column& each : other.columns) add_column(each.name, each.width);
+  append(other.size);
+  for (const Column& each : other.columns) find(each.name)->values.copy_from(each.values.data(), size * each.width);
+  cell.copy_from(other.cell.data(), size);
+  starts.copy_from(other.starts.data(), tracking.data().cells + 1);
+  std::tie(count, absorbed, dropped, collected, placement) =
+      std::tie(other.count, other.absorbed, other.dropped, other.collected, other.placement);
+  version++;
+}
+
 void Cloud::move_to(std::span<const double> positions) {
-  Array<double>& goals = spares_.at(mesh.space_dim);
-  goals.reserve(std::ssize(positions));
-  goals.put(0, positions);
-  trace(size, {.goals = goals.data()});
+  (void)goals();
+  spares_.at(mesh.space_dim).put(0, positions);
+  move_from(0);
+}
+
+void Cloud::move_by(Vector& displacements, const Placement& next) {
+  SortData job{.kind = Kind::aim,
+               .size = mesh.space_dim,
+               .in = columns[position].values.data(),
+               .out = goals(),
+               .factor = displacements.read(Memory::device)};
+  for (int d = 0; d < 3; d++) {
+    job.scale[d] = placement.scale[d];
+    job.shift[d] = placement.shift[d] - next.shift[d];
+    job.divisor[d] = next.scale[d];
+  }
+  launcher.run(size, job);
+  placement = next;
+  move_from(0);
+}
+
+void Cloud::move_from(std::int64_t first) {
+  trace(size - first, {.first = first, .goals = goals()});
   settle(0);
 }
 
@@ -145,6 +223,9 @@ void Cloud::group(std::int64_t remaining) {
   launcher.run(cells + 1, {.kind = Kind::thin, .size = split, .starts = tallies, .other = starts.data()});
   job.kind = Kind::place;
   launcher.run(size, job);
+  if (launcher.is_ordered())
+    launcher.run(cells,
+                 {.kind = Kind::order, .starts = starts.data(), .other = job.other, .in = columns[id].values.data()});
   // Each place fetches its particle, so that memory is written in order and in whole lines.
   std::swap(job.slot, job.other);
   job.kind = Kind::pick;
@@ -161,72 +242,6 @@ void Cloud::group(std::int64_t remaining) {
   }
   size = remaining;
   version++;
-}
-
-void Cloud::expand(const Expansion& modes, Vector& nodal) {
-  modes.to_modes(launcher, nodal.read(Memory::device), modes_.data(), work_.data());
-}
-
-runtime::Source Cloud::push_source(const Expansion& modes) const {
-  const std::string types = tracking.type() + ", " + modes.type;
-  return lanes_ > 0 ? job_source("lanes", fmt::format("PushInLanes<{}, {}>", types, lanes_))
-                    : job_source("move", fmt::format("Move<{}>", types));
-}
-
-runtime::Source Cloud::deposit_source(const Expansion& modes) const {
-  return lanes_ > 0 ? job_source("lanes", fmt::format("DepositInLanes<{}, {}>", modes.type, lanes_))
-                    : job_source("transfer", fmt::format("Deposit<{}>", modes.type));
-}
-
-double Cloud::push(const Expansion& modes, Vector& potential, const Push& step) {
-  check_kinetic("a push");
-  expand(modes, potential);
-  runtime::Kernel& kernel = launcher.kernel(push_source(modes));
-  counters_.zero(0, Counter::size);
-  MoveData data{.mesh = tracking.data(),
-                .cell = cell.data(),
-                .position = columns[position].values.data(),
-                .reference = columns[reference].values.data(),
-                .velocity = column("velocity").values.data(),
-                .deferred = spare_cell_.reserve(size),
-                .counters = counters_.data(),
-                .starts = starts.data(),
-                .weight = column("weight").values.data(),
-                .potential = modes_.data()};
-  data.half_kick = step.charge_over_mass * step.kick / 2;
-  for (int d = 0; d < 3; d++) data.turn[d] = data.half_kick * step.magnetic_field[d];
-  const double turn_squared = std::inner_product(data.turn, data.turn + 3, data.turn, 0.0);
-  data.turn_scale = turn_squared > 0 ? 2 / (1 + turn_squared) : 0;
-  data.drift = step.drift;
-  double energy = launcher.run(kernel, lanes_ > 0 ? tracking.data().cells : size, data, true);
-  MPI_Allreduce(MPI_IN_PLACE, &energy, 1, MPI_DOUBLE, MPI_SUM, mesh.comm());
-  if (step.drift == 0) return energy;
-  trace(counters_.get(1, Counter::deferred)[0], {.listed = data.deferred, .drift = step.drift});
-  settle(step.drift);
-  return energy;
-}
-
-void Cloud::interpolate(const Expansion& modes, Vector& nodal, Column& to, int component, bool gradient) {
-  expand(modes, nodal);
-  runtime::Kernel& kernel =
-      launcher.kernel(job_source("transfer", fmt::format("Interpolate<{}, {}>", tracking.type(), modes.type)));
-  if (size == 0) return;
-  launcher.run(kernel, size,
-               TransferData{tracking.data(), size, 1, cell.data(), starts.data(), columns[reference].values.data(),
-                            modes_.data(), to.values.data() + component, to.width, gradient ? 1 : 0});
-}
-
-void Cloud::deposit(const Expansion& modes, Vector& nodal, Column& from, int component) {
-  runtime::Kernel& kernel = launcher.kernel(deposit_source(modes));
-  nodal.zero();
-  if (size > 0) {
-    constexpr std::int64_t run = 32;
-    modes_.zero(0, modes.size);
-    launcher.run(kernel, lanes_ > 0 ? tracking.data().cells : (size + run - 1) / run,
-                 TransferData{tracking.data(), size, run, cell.data(), starts.data(), columns[reference].values.data(),
-                              modes_.data(), from.values.data() + component, from.width, 0});
-    modes.add_to_nodes(launcher, modes_.data(), work_.data(), nodal.update(Memory::device));
-  }
 }
 
 }  // namespace sinter::particles

@@ -3,9 +3,28 @@
 #include "mesh/cell_map.hpp"
 
 namespace sinter::particles {
+namespace {
+
+std::shared_ptr<const spec::Sums> sums_by_node(const std::vector<std::int32_t>& offsets) {
+  spec::Sums sums;
+  sums.sources.resize(offsets.size());
+  std::iota(sums.sources.begin(), sums.sources.end(), 0);
+  std::ranges::stable_sort(sums.sources, {}, [&](std::int32_t term) { return offsets[term]; });
+  for (const std::int32_t term : sums.sources) {
+    if (sums.targets.empty() || sums.targets.back() != offsets[term]) {
+      sums.targets.push_back(offsets[term]);
+      sums.starts.push_back(sums.starts.back());
+    }
+    sums.starts.back()++;
+  }
+  sums.count = std::ssize(sums.targets);
+  return std::make_shared<const spec::Sums>(std::move(sums));
+}
+
+}  // namespace
 
 Expansion::Expansion(const Context& context, const petsc::Mesh& mesh, int degree,
-                     const std::vector<std::shared_ptr<const spec::Restriction>>& nodes) {
+                     const std::vector<std::shared_ptr<const spec::Restriction>>& nodes, bool ordered) {
   unsigned shapes = 0;
   for (std::size_t b = 0; b < mesh.blocks.size(); b++) {
     const Shape shape = mesh.blocks[b].shape;
@@ -17,6 +36,7 @@ Expansion::Expansion(const Context& context, const petsc::Mesh& mesh, int degree
                        basis.nodes,
                        {context, basis.expansion},
                        context.engine().constant(nodes[b], std::as_bytes(std::span(offsets)))});
+    if (ordered) blocks_.back().ordered.emplace(context.engine(), sums_by_node(offsets));
     size += std::ssize(offsets);
     shapes |= petsc::shape_bit(shape);
   }
@@ -49,12 +69,14 @@ void Expansion::add_to_nodes(Launcher& launcher, double* modes, double* work, do
     double *from = modes + block.first, *to = work + block.first;
     for (int left = block.passes; left > 0; left--) {
       lines.in = from;
-      lines.out = left == 1 ? nodal : to;
-      if (left == 1) lines.out_offsets = static_cast<const int*>(block.offsets.get());
+      const bool scatters = left == 1 && !block.ordered;
+      lines.out = scatters ? nodal : to;
+      if (scatters) lines.out_offsets = static_cast<const int*>(block.offsets.get());
       launcher.run(block.size / block.line, {.kind = SortData::Kind::lines, .lines = lines});
       std::swap(from, to);
       lines.stride *= block.line;
     }
+    if (block.ordered) block.ordered->add(from, nodal);
   }
 }
 

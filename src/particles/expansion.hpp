@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
+
 #include "mesh/mesh.hpp"
+#include "operator/summation.hpp"
 #include "particles/launcher.hpp"
 
 namespace sinter::particles {
@@ -8,9 +11,9 @@ namespace sinter::particles {
 /// Changes between the nodal values of a Lagrange function and each cell's coefficients of the modes.
 class Expansion {
  public:
-  /// `nodes` has an entry for each block of the mesh.
+  /// `nodes` has an entry for each block of the mesh. If it is `ordered`, sums are the same in every run.
   Expansion(const Context& context, const petsc::Mesh& mesh, int degree,
-            const std::vector<std::shared_ptr<const spec::Restriction>>& nodes);
+            const std::vector<std::shared_ptr<const spec::Restriction>>& nodes, bool ordered = false);
 
   /// The kernels' type for these modes.
   std::string type;
@@ -30,6 +33,8 @@ class Expansion {
     int passes, line;
     Array<double> matrix;
     std::shared_ptr<const void> offsets;
+    /// What takes the place of atomic additions, if their order must not show.
+    std::optional<Summation> ordered;
   };
   std::vector<Block> blocks_;
 };

@@ -6,6 +6,7 @@
 #include <bit>
 #include <map>
 #include <numeric>
+#include <sinter/formula.hpp>
 #include <sinter/particles/data.hpp>
 #include <span>
 #include <string>
@@ -40,6 +41,16 @@ class Array {
     capacity_ = wanted;
     return data();
   }
+  /// Makes it a copy of the first entries of another, or of itself, with no more room than those need.
+  void assign(const Array& other, std::int64_t size) {
+    runtime::Buffer exact(*device_, size * sizeof(T));
+    if (size > 0) device_->copy(exact.get(), other.data(), size * sizeof(T), runtime::Copy::on_device);
+    buffer_ = std::move(exact);
+    capacity_ = size;
+  }
+  void copy_from(const T* source, std::int64_t count) {
+    if (count > 0) device_->copy(data(), source, count * sizeof(T), runtime::Copy::on_device);
+  }
   void zero(std::int64_t first, std::int64_t count) {
     if (count > 0) device_->zero(data() + first, count * sizeof(T));
   }
@@ -66,6 +77,9 @@ inline runtime::Source job_source(const std::string& header, const std::string& 
                   header, preamble, job)};
 }
 
+/// For the preamble of a job: a struct whose `at(variables, numbers, values)` evaluates formulas of x, y, z and t.
+std::string formulas_text(const std::string& name, const std::vector<Formula>& formulas, std::vector<double>& numbers);
+
 class Launcher {
  public:
   /// Collective.
@@ -86,24 +100,31 @@ class Launcher {
     forecasts_.push_back(context_.engine().kernels().expect([all = std::move(sources)] { return all; }));
   }
 
-  /// Queues a job for each index below `count`. With `sum`, it waits, and returns the total of the job's results.
+  /// Whether the order of a device's threads must not show in any result.
+  [[nodiscard]] bool is_ordered() const { return context_.on_device() && context_.engine().resource.deterministic; }
+
+  /// Queues a job for each index below `count`. With `sum`, it waits, and returns the total of the job's results. With
+  /// `serial`, one thread does all.
   template <class Data>
-  double run(runtime::Kernel& job, std::int64_t count, const Data& data, bool sum = false) {
+  double run(runtime::Kernel& job, std::int64_t count, const Data& data, bool sum = false, bool serial = false) {
     if (count == 0) return 0;
+    constexpr std::int64_t most_blocks = 8192, most_ordered_blocks = 512, shared_sums = 128;
     // The emulator starts a thread of the system for each of a block's.
-    const bool emulated = context_.engine().resource.kind == Resource::Kind::emulator;
-    const int threads = context_.on_device() ? (emulated ? 4 : Range::block_threads) : 1;
-    const std::int64_t blocks =
-        std::min<std::int64_t>((count + threads - 1) / threads, context_.on_device() ? 8192 : 1);
+    const bool emulated = context_.engine().resource.kind == Resource::Kind::emulator, ordered = sum && is_ordered();
+    const bool parallel = context_.on_device() && !serial;
+    const int threads = parallel ? (emulated ? 4 : Range::block_threads) : 1;
+    const std::int64_t blocks = std::min((count + threads - 1) / threads, !parallel ? 1
+                                                                          : ordered ? most_ordered_blocks
+                                                                                    : most_blocks);
+    const std::int64_t sums = !sum ? 0 : ordered ? blocks * threads : std::min(blocks * threads, shared_sums);
     struct Arguments {
       Range range;
       Data job;
     };
-    const Arguments arguments{{count, threads, blocks * threads, sum ? sums_.reserve(Range::partial_sums) : nullptr},
-                              data};
-    if (sum) sums_.zero(0, Range::partial_sums);
+    const Arguments arguments{{count, threads, blocks * threads, sums, sum ? sums_.reserve(sums) : nullptr}, data};
+    sums_.zero(0, sums);
     job.launch({blocks, threads}, std::bit_cast<std::array<std::uint64_t, sizeof(Arguments) / 8>>(arguments));
-    const std::vector<double> parts = sums_.get(sum ? Range::partial_sums : 0);
+    const std::vector<double> parts = sums_.get(sums);
     return std::accumulate(parts.begin(), parts.end(), 0.0);
   }
   double run(std::int64_t count, const SortData& data) {

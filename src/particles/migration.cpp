@@ -18,9 +18,20 @@ void Cloud::trace(std::int64_t particles, TraceData job) {
   job.velocity = velocity != nullptr ? velocity->values.data() : nullptr;
   job.leavers = slot_.reserve(size);
   job.counters = counters_.data();
+  const Column* weight = find("weight");
+  job.weight = weight != nullptr && weight->width == 1 ? weight->values.data() : nullptr;
+  job.collected = collected_.data();
   traced_ = particles > 0;
   if (traced_) counters_.zero(0, Counter::size);
-  launcher.run(*trace_, particles, job);
+  launcher.run(*trace_, particles, job, false, launcher.is_ordered() && !tracking.collectors().empty());
+}
+
+void Cloud::take_collected(std::span<double> sums) {
+  const std::vector<double> tallies = collected_.get(std::ssize(tracking.collectors()));
+  collected_.zero(0, std::ssize(tallies));
+  for (std::size_t i = 0; i < tallies.size(); i++) {
+    for (const int wall : tracking.collectors()[i]) sums[wall] += tallies[i];
+  }
 }
 
 void Cloud::settle(double drift) {
@@ -48,6 +59,12 @@ void Cloud::settle(double drift) {
   std::array totals{size, hit, outside, lost};
   MPI_Allreduce(MPI_IN_PLACE, totals.data(), totals.size(), MPI_INT64_T, MPI_SUM, comm);
   const auto [remaining, all_hit, all_outside, all_lost] = totals;
+  if (all_hit > 0) {
+    std::vector<double> sums(walls.size());
+    if (hit > 0) take_collected(sums);
+    MPI_Allreduce(MPI_IN_PLACE, sums.data(), static_cast<int>(sums.size()), MPI_DOUBLE, MPI_SUM, comm);
+    std::ranges::transform(collected, sums, collected.begin(), std::plus());
+  }
   count = remaining;
   absorbed += all_hit;
   dropped += all_outside + all_lost;

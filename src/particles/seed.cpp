@@ -1,6 +1,4 @@
 // The members of a Cloud that make a quiet start.
-#include "formula/emit.hpp"
-#include "formula/tree.hpp"
 #include "particles/cloud.hpp"
 
 namespace sinter::particles {
@@ -22,7 +20,7 @@ std::vector<double> volume_rule(Shape shape, int degree) {
 
 runtime::Source Cloud::fill_source() const { return job_source("seed", fmt::format("Fill<{}>", tracking.type())); }
 
-void Cloud::fill(int per_cell) {
+void Cloud::fill(int per_cell, int lattice) {
   check(per_cell >= 0, "a cell cannot have {} particles", per_cell);
   const std::int64_t cells = tracking.data().cells;
   petsc::agree(mesh.comm(), [&] { check_room(cells * per_cell); });
@@ -30,16 +28,11 @@ void Cloud::fill(int per_cell) {
   const Array<long long> numbers(context, tracking.cell_numbers());
   size = count = 0;
   group(0);
-  try {
-    petsc::agree(mesh.comm(), [&] { grow(cells * per_cell); });
-  } catch (const Error&) {
-    size = 0;
-    throw;
-  }
-  for (Column& each : columns) each.values.zero(0, size * each.width);
+  append(cells * per_cell);
   const Column* weight = find("weight");
   FillData job{.mesh = tracking.data(),
                .per_cell = per_cell,
+               .lattice = lattice,
                .numbers = numbers.data(),
                .id = reinterpret_cast<long long*>(columns[id].values.data()),
                .cell = cell.data(),
@@ -49,15 +42,16 @@ void Cloud::fill(int per_cell) {
   launcher.run(kernel, size, job);
   job.weighs = 1;
   // A launch only queues its kernel, so each block's rule has to outlive this loop.
-  std::vector<Array<double>> rules;
+  std::vector<Array<double>> kept;
   for (const petsc::CellBlock& block : mesh.blocks) {
     if (job.weight == nullptr) break;
     const std::vector<double> rule = volume_rule(block.shape, mesh.degree);
     job.first_cell = block.first;
-    job.rule = rules.emplace_back(context, rule).data();
+    job.rule = kept.emplace_back(context, rule).data();
     job.rule_points = std::ssize(rule) / (mesh.dim + 1);
     launcher.run(kernel, block.count, job);
   }
+  if (material) column("origin").values.copy_from(columns[position].values.data(), size * mesh.space_dim);
   per_cell_ = per_cell;
   regroup(0);
 }
@@ -66,13 +60,10 @@ double Cloud::distribute(const Maxwellian& gas) {
   check_kinetic("a Maxwellian");
   check(per_cell_ >= 0, "a Maxwellian needs the particles of `fill`, and no others");
   check(gas.thermal_speed >= 0, "the thermal speed cannot be {}", gas.thermal_speed);
-  check(gas.density.tree().variables <= 4, "the density '{}' must be a formula in x, y, z and t", gas.density.text());
   std::vector<double> constants;
-  const std::string density = fmt::format(
-      "struct Density {{\ntemplate <class T> SINTER_POINT static T at(const T* v, const double* n) {{\n{}}}\n}};\n",
-      formula::emit(gas.density, constants));
+  const std::string start = formulas_text("Start", {gas.density, gas.flow[0], gas.flow[1], gas.flow[2]}, constants);
   runtime::Kernel& kernel =
-      launcher.kernel(job_source("seed", fmt::format("Distribute<{}, Density>", mesh.space_dim), density));
+      launcher.kernel(job_source("seed", fmt::format("Distribute<{}, sinter::Start>", mesh.space_dim), start));
 
   const Array<double> numbers(context, constants);
   const std::int64_t shares = std::min<std::int64_t>(size, lanes_ > 0 ? 1 : 1 << 18);
@@ -87,8 +78,8 @@ double Cloud::distribute(const Maxwellian& gas) {
                                   .cell = cell.data(),
                                   .position = columns[position].values.data(),
                                   .numbers = numbers.data(),
-                                  .weight = column("weight").values.data(),
-                                  .velocity = column("velocity").values.data(),
+                                  .weight = column("weight", 0, true).values.data(),
+                                  .velocity = column("velocity", 0, true).values.data(),
                                   .thermal_speed = gas.thermal_speed,
                                   .drift = {gas.drift[0], gas.drift[1], gas.drift[2]},
                                   .densest = densest.reserve(shares)},
@@ -97,7 +88,9 @@ double Cloud::distribute(const Maxwellian& gas) {
   if (petsc::all_reduce(mesh.comm(), removed, MPI_MAX) > 0) regroup(removed);
   double largest = shares > 0 ? std::ranges::max(densest.get(shares)) : 0;
   MPI_Allreduce(MPI_IN_PLACE, &largest, 1, MPI_DOUBLE, MPI_MAX, mesh.comm());
-  check(largest < MaxwellianData::bad, "the formula '{}' is negative, NaN or infinite in the mesh", gas.density.text());
+  const bool flows = std::ranges::any_of(gas.flow, [](const Formula& formula) { return !formula.constant(); });
+  check(largest < MaxwellianData::bad, "the formula '{}' is negative, NaN or infinite in the mesh{}",
+        gas.density.text(), flows ? ", or the drift is not finite" : "");
   return largest;
 }
 

@@ -42,6 +42,7 @@ TrackingMesh::TrackingMesh(const Context& context, const petsc::Mesh& mesh, cons
       squared_reach_(context),
       boxes_(context, locator_.tree()),
       behind_(context),
+      collectors_(context),
       link_cells_(context) {
   check(mesh.space_dim == dim_, "particles need cells that fill space, not cells of dimension {} in {} dimensions",
         dim_, mesh.space_dim);
@@ -116,6 +117,7 @@ void TrackingMesh::connect(const Context& context, const ParticleOptions& option
     petsc::combine_over(mesh_.forest(), sums.data(), MPI_DOUBLE, std::tuple_size_v<FaceNote>, MPI_SUM);
 
   std::vector<int> walls(sums.size());
+  std::vector<std::vector<bool>> of_walls;
   for (const Wall& wall : options.walls) {
     if (!wall.may_lack_faces) {
       // This refuses a group of edges or points. A periodic mesh may have a "boundary" with nothing in it.
@@ -123,18 +125,28 @@ void TrackingMesh::connect(const Context& context, const ParticleOptions& option
       check(petsc::all_reduce(mesh_.comm(), found, MPI_MAX) > 0 || wall.kind == Wall::Kind::reflecting,
             "the group '{}' has no faces, so it cannot absorb particles", wall.group);
     }
-    const std::vector<bool> chosen = mesh_.closure_of(wall.group);
+    const std::vector<bool>& chosen = of_walls.emplace_back(mesh_.closure_of(wall.group));
     for (std::size_t point = 0; point < walls.size(); point++) {
       if (chosen[point]) walls[point] = wall.kind == Wall::Kind::reflecting ? Behind::reflector : Behind::absorber;
     }
   }
 
   const double size = locator_.whole().longest_side();
-  std::vector<int> behind(data_.cells * faces), link_cells;
+  std::vector<int> behind(data_.cells * faces), collectors, link_cells;
+  const auto collect = [&](std::size_t entry, PetscInt face) {
+    std::vector<int> having;
+    for (int wall = 0; wall < std::ssize(of_walls); wall++) {
+      if (of_walls[wall][face]) having.push_back(wall);
+    }
+    collectors.resize(behind.size());
+    collectors[entry] = static_cast<int>(std::ranges::find(collector_walls_, having) - collector_walls_.begin());
+    if (collectors[entry] == std::ssize(collector_walls_)) collector_walls_.push_back(having);
+  };
   std::vector<double> shifts;
   const auto join = [&](int cell, int f, PetscInt face, const FaceNote& own) {
     int& entry = behind[static_cast<std::size_t>(cell) * faces + f];
     entry = walls[face] != 0 ? walls[face] : Behind::nothing;
+    if (entry == Behind::absorber) collect(&entry - behind.data(), face);
     if (walls[face] != 0 || sums[face][0] < 2) return;
     const Address other{static_cast<int>(sums[face][1] - own[1]), static_cast<int>(sums[face][2] - own[2])};
     Triple shift{};
@@ -159,7 +171,9 @@ void TrackingMesh::connect(const Context& context, const ParticleOptions& option
   behind_ = {context, behind};
   link_cells_ = {context, link_cells};
   shifts_ = {context, shifts};
+  collectors_ = {context, collectors};
   data_.behind = behind_.data();
+  data_.collectors = collectors_.data();
   data_.link_cells = link_cells_.data();
   data_.shifts = shifts_.data();
   find_periods(shifts);
@@ -239,17 +253,19 @@ std::vector<long long> TrackingMesh::cell_numbers() const {
   return shuffled_places(mesh_.comm(), keys);
 }
 
+std::uint64_t TrackingMesh::key_of(const Triple& x) const {
+  std::uint64_t key = 1;
+  for (int d = 0; d < dim_; d++) key = mix(mix(key + rounded(x[d], d)) + scale(d));
+  return key;
+}
+
 std::int64_t TrackingMesh::fingerprint() const {
   std::uint64_t total = 0;
   std::vector<double> x;
   for (std::int64_t cell = 0; cell < data_.cells; cell++) {
     mesh_.cell_coordinates(cell, x);
     std::uint64_t nodes = 0;
-    for (std::size_t first = 0; first < x.size(); first += dim_) {
-      std::uint64_t node = 1;
-      for (int d = 0; d < dim_; d++) node = mix(mix(node + rounded(x[first + d], d)) + scale(d));
-      nodes += node;
-    }
+    for (std::size_t node = 0; node < x.size() / dim_; node++) nodes += key_of(point_at(x, node, dim_));
     total += mix(nodes);
   }
   MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_UINT64_T, MPI_SUM, mesh_.comm());

@@ -32,6 +32,8 @@ class TrackingMesh {
   /// The kernels' type for the modes of the geometry.
   [[nodiscard]] const std::string& type() const { return type_; }
   [[nodiscard]] Address link(int number) const { return links_[number]; }
+  /// For each tally of MeshData::collectors, the walls of the options that have its faces.
+  [[nodiscard]] const std::vector<std::vector<int>>& collectors() const { return collector_walls_; }
   /// The same on all ranks.
   [[nodiscard]] std::vector<Candidate> candidates(const Triple& x) const;
 
@@ -40,6 +42,8 @@ class TrackingMesh {
   [[nodiscard]] std::vector<long long> cell_numbers() const;
   /// Tells meshes apart by their cells' shapes and places, whatever the partition. Collective.
   [[nodiscard]] std::int64_t fingerprint() const;
+  /// Tells places apart, whatever their rounding.
+  [[nodiscard]] std::uint64_t key_of(const Triple& x) const;
 
  private:
   void connect(const Context& context, const ParticleOptions& options);
@@ -57,7 +61,8 @@ class TrackingMesh {
   MeshData data_{};
   Array<double> geometry_, shifts_, squared_reach_;
   Array<float> boxes_;
-  Array<int> behind_, link_cells_;
+  Array<int> behind_, collectors_, link_cells_;
+  std::vector<std::vector<int>> collector_walls_;
   std::vector<Address> links_;
   /// Independent translations that map the mesh onto itself, and what each adds to the span of those before it.
   std::vector<Triple> periods_, perpendiculars_;

@@ -78,7 +78,8 @@ class WeakCell {
       for (int i = 0; i < (role == detail::Role::history ? 1 : 1 + form_.space_dim) * components; i++) {
         const auto entry = [&](Rows rows) { return physical(map, rows, components, i / components, i % components); };
         const double slope = moves ? entry(form_.trial[a % fields]) * (a < fields ? 1 : form_.shift) : 0;
-        state_[first + i] = Number(entry(form_.state[a]), slope, moves);
+        state_[first + i] =
+            Number(entry(form_.state[a]) + (a == 0 ? carried(i / components, i % components) : 0), slope, moves);
       }
     }
     // Dual numbers even where the physics has a tangent of its own, which this checks.
@@ -106,6 +107,11 @@ class WeakCell {
     for (int d = 0; d < form_.cell_dim; d++)
       sum += map.dual[d][row - 1] * read(field.gradient, d * components + component);
     return sum;
+  }
+
+  [[nodiscard]] double carried(int row, int component) const {
+    return row == 0 ? read(form_.carried.value, component)
+                    : read(form_.carried.gradient, component * form_.space_dim + row - 1);
   }
 
   [[nodiscard]] Number value_of(const Map& map, const detail::DataEntry& entry) const {

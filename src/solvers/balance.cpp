@@ -26,7 +26,7 @@ Balance::Balance(std::shared_ptr<FormState> form, const std::vector<int>& penalt
       is_inertia_(form_->size()),
       residual_(unknowns_.layout()->create_vector()) {
   for (const auto& entry : form_->linearization->entries())
-    of_cells_.push_back(entry.term.region.kind == Region::Kind::cells);
+    of_cells_.push_back(entry.term.region.kind == Region::Kind::cells || entry.term.rule);
   may_be_load_ = of_cells_;
   for (const int term : inertia) {
     check(term >= 0 && term < std::ssize(of_cells_), "the form has no term {}", term);

@@ -39,7 +39,8 @@ Bottom::Bottom(const Discretization& space, Mat matrix, Mat shell, bool direct, 
   if (space.context.on_device() && matrix_type(space, direct) != nullptr) device_type_ = space.layout().matrix_type;
   // A row of a solid on hexahedra has 81 entries, and reading those takes several times as long as a kernel does.
   const auto has = [&](Shape shape) { return std::ranges::count(space.mesh->blocks, shape, &CellBlock::shape) > 0; };
-  if (space.options.components > 1 && has(Shape::hexahedron) && !has(Shape::tetrahedron)) shell_ = share(shell);
+  if (shell != nullptr && space.options.components > 1 && has(Shape::hexahedron) && !has(Shape::tetrahedron))
+    shell_ = share(shell);
 }
 
 void Bottom::make_algebraic_stages() {

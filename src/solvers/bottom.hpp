@@ -17,7 +17,7 @@ class Bottom {
   /// The type that its matrix must have; null for the space's own.
   static MatType matrix_type(const Discretization& space, bool direct);
 
-  /// `shell` is the same matrix without its entries. `lines` are for the smoother of that level, and may be null.
+  /// `shell` is the same matrix without its entries, and `lines` are for the smoother of that level. Each may be null.
   Bottom(const Discretization& space, Mat matrix, Mat shell, bool direct, bool symmetric,
          std::shared_ptr<LineBlocks> lines);
 

@@ -33,10 +33,19 @@ int steps_for_refinements(const Mesh& mesh) {
   return std::min(most, for_each * static_cast<int>(all_reduce(mesh.comm(), refinements, MPI_MAX)));
 }
 
-/// Ordered sums and the reference evaluator have only doubles.
-bool has_single_kernels(const Context& context) {
+/// Ordered sums, particles and the reference evaluator have only doubles.
+bool has_single_kernels(const Linearization& form) {
+  const Context& context = form.space->first().context;
   const Resource& resource = context.engine().resource;
-  return resource.kind != Resource::Kind::reference && !(resource.deterministic && context.on_device());
+  return resource.kind != Resource::Kind::reference && !(resource.deterministic && context.on_device()) &&
+         !form.has_particles();
+}
+
+/// Whether the terms keep their own points on the lowest level, whose entries are then far fewer to read.
+bool keeps_its_points(const Linearization& form) {
+  return std::ranges::any_of(form.entries(), [](const Linearization::Entry& entry) {
+    return entry.term.rule || (entry.term.region.kind == Region::Kind::cells && entry.term.own_tables());
+  });
 }
 
 }  // namespace
@@ -64,7 +73,7 @@ Cycle::Design Cycle::first_design() const {
   const Precision precision =
       settings_.precision.value_or(finest.dofs() >= least_for_single && !lines ? Precision::single : Precision::full);
   return {.direct = lowest.dofs() <= most_to_factor[finest.mesh->dim] || (lines && is_quick_to_factor(lowest)),
-          .precision = has_single_kernels(finest.context) ? precision : Precision::full,
+          .precision = has_single_kernels(*levels_.finest().jacobian->linearization) ? precision : Precision::full,
           .steps = settings_.steps.value_or(steps_for(lines ? stretch.across : stretch.whole)),
           .lines = lines};
 }
@@ -82,7 +91,8 @@ void Cycle::redesign(Design design) {
     bottom_.reset();
     lowest_.reset();
     levels_.start_at(design.lowest, Bottom::matrix_type(levels_[design.lowest].space(), design.direct));
-    bottom_.emplace(levels_[0].space(), levels_.matrix(0), levels_[0].shell, design.direct, symmetric_,
+    Mat shell = keeps_its_points(*levels_[0].jacobian->linearization) ? nullptr : static_cast<Mat>(levels_[0].shell);
+    bottom_.emplace(levels_[0].space(), levels_.matrix(0), shell, design.direct, symmetric_,
                     design.lines && !design.direct ? LineBlocks::of(levels_[0].space()) : nullptr);
   }
   design_ = design;

@@ -31,8 +31,6 @@ class ProjectionState {
         space_(space),
         shell_(std::make_shared<petsc::Shell>(space->context,
                                               std::shared_ptr<const petsc::VectorLayout>(space, &space->layout()))),
-        cut_(&cloud_->launcher.kernel(job_source("runs", "Cut"))),
-        tallies_(cloud_->context),
         matrix_(petsc::Shell::create_matrix(shell_)),
         load_(space->layout().create_vector()) {
     check(space->dofs() == space->numbering.global_size, "a projection needs a space with no Dirichlet conditions");
@@ -73,6 +71,7 @@ class ProjectionState {
  private:
   /// What the operators of one batch of cells read.
   struct Part {
+    const petsc::Batch* batch;
     /// The particles' numbers for its cells.
     Array<int> cells;
     std::shared_ptr<const spec::Restriction> nodes;
@@ -91,7 +90,8 @@ class ProjectionState {
     cells.reserve(batch.sides.size());
     for (const petsc::Side side : batch.sides) cells.push_back(side.cell);
     const Part& part = parts_.emplace_back(
-        Part{{cloud_->context, cells},
+        Part{&batch,
+             {cloud_->context, cells},
              petsc::Unknowns({space_}).active(0, batch, *space_->tables).restriction,
              std::make_shared<const Basis>(lagrange(batch.shape, degree, quadrature(batch.shape, degree + 1))),
              std::make_shared<Vector>(cloud_->context, std::ssize(cells)),
@@ -112,23 +112,6 @@ class ProjectionState {
     part.operators->parts.push_back(std::make_shared<Operator>(cloud_->context, penalty, std::vector{part.penalties}));
   }
 
-  /// Only the number of runs comes to the host.
-  spec::Points::Runs cut_into_runs(const Part& part) {
-    constexpr int longest = spec::Points::Runs::longest, length = longest + 1;
-    CutData job{.cells = part.cells.data(),
-                .starts = cloud_->starts.data(),
-                .longest = longest,
-                .tallies = tallies_.reserve(length + Launcher::scan_work(length))};
-    tallies_.zero(0, length);
-    cloud_->launcher.run(*cut_, part.nodes->cells, job);
-    cloud_->launcher.scan(job.tallies, length, job.tallies + length);
-    const std::int64_t count = tallies_.get(1, longest)[0];
-    const auto runs = std::make_shared<Array<int>>(cloud_->context);
-    job.runs = runs->reserve(3 * count);
-    cloud_->launcher.run(*cut_, part.nodes->cells, job);
-    return {{runs, job.runs}, count};
-  }
-
   /// Takes the particles' places, if they have moved.
   void follow_particles() {
     if (version_ == cloud_->version) return;
@@ -137,20 +120,14 @@ class ProjectionState {
     at->copy_from(Memory::device, cloud_->columns[Cloud::reference].values.data());
     weights_ = std::make_shared<Vector>(cloud_->context, cloud_->size);
     for (Part& part : parts_) {
-      const auto at_points = [&](int components) {
-        spec::Restriction points{.kind = spec::Restriction::Kind::points,
-                                 .cells = part.nodes->cells,
-                                 .components = components,
-                                 .size = cloud_->size * components};
-        points.starts.resize(points.cells + 1);
-        return std::make_shared<const spec::Restriction>(std::move(points));
-      };
+      const auto at_points = [&](int components) { return cloud_->at_points(part.nodes->cells, components); };
       const spec::Field value{"u", spec::Eval::value, part.nodes, part.basis};
-      const spec::Operator mass{"mass at particles",
-                                {value, {"weight", spec::Eval::none, at_points(1), nullptr, 1}},
-                                {value},
-                                spec::QFunction{sinter_fit_mass, fit_header, "sinter_fit_mass"},
-                                spec::Points{at_points(cloud_->mesh.space_dim), 0, cut_into_runs(part)}};
+      const spec::Operator mass{
+          "mass at particles",
+          {value, {"weight", spec::Eval::none, at_points(1), nullptr, 1}},
+          {value},
+          spec::QFunction{sinter_fit_mass, fit_header, "sinter_fit_mass"},
+          spec::Points{at_points(cloud_->mesh.space_dim), 0, cloud_->runs(part.batch->geometry, part.batch->sides)}};
       if (part.mass) {
         part.mass->update(mass, {at, weights_});
       } else {
@@ -200,8 +177,6 @@ class ProjectionState {
   std::shared_ptr<Cloud> cloud_;
   std::shared_ptr<petsc::Discretization> space_;
   std::shared_ptr<petsc::Shell> shell_;
-  runtime::Kernel* cut_;
-  Array<int> tallies_;
   /// Of the particles, in the fit.
   std::shared_ptr<Vector> weights_;
   std::vector<Part> parts_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "mesh/plex/convert.hpp"
 #include "operator/engine.hpp"
@@ -201,6 +202,7 @@ std::vector<double> Discretization::values_at(double time) const {
     values = dirichlet_.at(time);
     for (std::size_t i = 0; adopted && i < values.size(); i++)
       values[i] = given[adopted_indices_.local[dirichlet_.entries()[i]]];
+    for (std::size_t i = 0; i < origin_.size(); i++) values[i] -= origin_[i];
   });
   return values;
 }
@@ -210,6 +212,12 @@ void Discretization::set_time(double time) {
   if (values_.version() == 0 || adopted || (dirichlet_.move() && time != time_))
     values_.copy_from(Memory::host, values_at(time).data());
   time_ = time;
+}
+
+void Discretization::count_from(double time) {
+  origin_.clear();
+  origin_ = values_at(time);
+  values_.copy_from(Memory::host, values_at(time_).data());
 }
 
 DM Discretization::plex() {
@@ -332,6 +340,34 @@ std::vector<double> Discretization::interpolate(const Coefficients& formulas) co
     }
   });
   return values;
+}
+
+bool Discretization::has_nodes_of(const Discretization& other) const {
+  return other.mesh == mesh && &other.context.engine() == &context.engine() && other.options.degree == options.degree &&
+         other.options.components == options.components && other.options.discontinuous == options.discontinuous &&
+         !adopted && !rotation_;
+}
+
+void Discretization::take_nodal(const std::shared_ptr<Discretization>& other, Vector& local, Vec u) {
+  const auto [known, is_new] = from_others_.try_emplace(other);
+  if (is_new) {
+    std::vector<PetscInt> roots(layout_.size);
+    for (std::size_t b = 0; b < numbering.restrictions.size(); b++) {
+      const std::vector<std::int32_t>& own = numbering.restrictions[b]->offsets;
+      for (std::size_t i = 0; i < own.size(); i++) {
+        if (own[i] < layout_.size)
+          std::iota(&roots[own[i]], &roots[own[i]] + options.components, other->numbering.restrictions[b]->offsets[i]);
+      }
+    }
+    known->second = Scatter::local(local.size(), roots);
+  }
+  Vector global(context, layout_.size);
+  Failure failure;
+  Access out(global, u, Access::Mode::overwrite, failure);
+  failure.attempt([&] { global.zero(); });
+  known->second.pull(out.place(), local, global, MPI_REPLACE, failure);
+  out.close(failure);
+  failure.raise(layout_.comm);
 }
 
 void Discretization::set_global(const std::vector<double>& owned, Vec u) const {

@@ -63,6 +63,7 @@ class Discretization {
   [[nodiscard]] std::int64_t dofs() const { return dofs_; }
   [[nodiscard]] double time() const { return time_; }
   void set_time(double time);
+  void count_from(double time);
   /// The mesh as a DMPlex, and a DM with this space's section. The first call makes each.
   DM plex();
   DM dm();
@@ -94,6 +95,10 @@ class Discretization {
   [[nodiscard]] std::vector<double> interpolate(const Coefficients& formulas) const;
   /// Sets a global vector from such values, which must be along the nodes' own axes.
   void set_global(const std::vector<double>& owned, Vec u) const;
+  /// Whether another space differs from this by no more than its conditions, and this has no axes of its own.
+  [[nodiscard]] bool has_nodes_of(const Discretization& other) const;
+  /// Sets a global vector from a local one of such a space, without leaving the device.
+  void take_nodal(const std::shared_ptr<Discretization>& other, Vector& local, Vec u);
 
   /// Local vectors for work that ends with the call that does it.
   Vector local_in, local_out;
@@ -127,6 +132,9 @@ class Discretization {
   Vector values_, rates_;
   std::optional<double> rates_time_;
   Scatter to_prescribed_;
+  /// Empty, or what is taken off those values.
+  std::vector<double> origin_;
+  std::map<std::weak_ptr<Discretization>, Scatter, std::owner_less<>> from_others_;
 };
 
 /// Gives a layout, which has its size, the scatter and the indices of a halo. Collective.

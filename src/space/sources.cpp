@@ -17,6 +17,9 @@ Source::Source(std::shared_ptr<Discretization> on, int count, std::int64_t local
       local(std::make_shared<Vector>(space->context, local_size)),
       values_(std::move(vector)) {}
 
+Source::Source(std::shared_ptr<Discretization> on, int count, std::shared_ptr<Vector> lent)
+    : DataSource(count), space(std::move(on)), local(std::move(lent)) {}
+
 void Source::refresh() {
   PetscObjectState state = 0;
   call(PetscObjectStateGet(object(values_), &state));
@@ -129,13 +132,34 @@ void PointStore::copy_values() {
   failure.raise(places.layout.comm);
 }
 
-void PointStore::assign(Vector& from) {
+void Source::assign(Vector& from) {
   Vector borrowed(space->context, local->size());
   Failure failure;
   Access out(borrowed, values(), Access::Mode::overwrite, failure);
   failure.attempt([&] { borrowed.copy_from(Memory::device, from.read(Memory::device)); });
   out.close(failure);
-  failure.raise(places.layout.comm);
+  failure.raise(space->layout().comm);
+}
+
+ParticleSource::ParticleSource(std::shared_ptr<Discretization> on, std::shared_ptr<particles::Cloud> particles,
+                               particles::Cloud::Column& column)
+    : Source(std::move(on), column.width, column.lent), cloud(std::move(particles)), column_(column) {}
+
+void ParticleSource::refresh() {
+  cloud->lend(column_);
+  refreshes_ = column_.changes;
+}
+
+void ParticleSource::assign(Vector& from) {
+  agree(cloud->mesh.comm(), [&] { cloud->assign(column_, from); });
+}
+
+spec::Element ParticleSource::on(const Batch& batch, const Tables& /*at*/) const {
+  return {cloud->at_points(std::ssize(batch.sides), components), nullptr};
+}
+
+std::vector<double> ParticleSource::of_cell(Index /*cell*/) {
+  fail("the particles' field '{}' has values only at the particles", column_.name);
 }
 
 }  // namespace petsc

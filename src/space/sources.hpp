@@ -3,11 +3,12 @@
 
 #include <sinter/data.hpp>
 
+#include "particles/cloud.hpp"
 #include "space/discretization.hpp"
 
 namespace sinter::petsc {
 
-/// A PETSc vector, and a copy of it in the form that kernels read.
+/// Some numbers, as a rule in a PETSc vector, and a copy of them in the form that kernels read.
 class Source : public detail::DataSource {
  public:
   const std::shared_ptr<Discretization> space;
@@ -15,7 +16,9 @@ class Source : public detail::DataSource {
 
   [[nodiscard]] Vec values() const { return values_; }
   /// Brings `local` up to date. Collective.
-  void refresh();
+  virtual void refresh();
+  /// Sets the numbers from a vector that is laid out as `local` is. Collective.
+  virtual void assign(Vector& from);
   /// How often that has found new values.
   [[nodiscard]] std::uint64_t refreshes() const { return refreshes_; }
   /// Throws on all ranks unless it is on such a mesh.
@@ -31,12 +34,14 @@ class Source : public detail::DataSource {
 
  protected:
   Source(std::shared_ptr<Discretization> on, int count, std::int64_t local_size, Handle<Vec> vector);
-  virtual void copy_values() = 0;
+  Source(std::shared_ptr<Discretization> on, int count, std::shared_ptr<Vector> lent);
+  virtual void copy_values() {}
+
+  std::uint64_t refreshes_ = 0;
 
  private:
   Handle<Vec> values_;
   std::optional<std::pair<PetscObjectState, std::uint64_t>> copied_;
-  std::uint64_t refreshes_ = 0;
 };
 
 Source& source_of(const std::shared_ptr<detail::DataSource>& source);
@@ -82,13 +87,29 @@ class PointStore : public Source, public std::enable_shared_from_this<PointStore
   [[nodiscard]] std::shared_ptr<const Tables> tables() const override { return places.tables; }
   [[nodiscard]] int degree() const override { return 0; }
   [[nodiscard]] std::vector<double> of_cell(Index cell) override;
-  /// Sets the PETSc vector from one that is laid out as `local` is. Collective.
-  void assign(Vector& from);
 
  private:
   void copy_values() override;
   /// Of a side, or else of its cell. Throws an Error if there are none.
   [[nodiscard]] std::int32_t first_entry(Side side) const;
+};
+
+/// A field of particles.
+class ParticleSource : public Source {
+ public:
+  ParticleSource(std::shared_ptr<Discretization> on, std::shared_ptr<particles::Cloud> particles,
+                 particles::Cloud::Column& column);
+
+  const std::shared_ptr<particles::Cloud> cloud;
+
+  void refresh() override;
+  void assign(Vector& from) override;
+  [[nodiscard]] spec::Element on(const Batch& batch, const Tables& at) const override;
+  [[nodiscard]] int degree() const override { return 0; }
+  [[nodiscard]] std::vector<double> of_cell(Index cell) override;
+
+ private:
+  particles::Cloud::Column& column_;
 };
 
 }  // namespace sinter::petsc

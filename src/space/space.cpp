@@ -6,6 +6,7 @@
 #include "operator/engine.hpp"
 #include "petsc/device.hpp"
 #include "petsc/plugin_types.hpp"
+#include "space/sources.hpp"
 #include "space/unknowns.hpp"
 
 namespace sinter {
@@ -43,6 +44,18 @@ std::shared_ptr<petsc::Discretization> adopt_field(const Context& context, DM dm
                                                       adopted->constraints(*mesh), adopted);
   made->keep_plex(dm);
   return made;
+}
+
+/// Null unless the formulas are just the components of one field.
+petsc::FieldSource* field_in(const Coefficients& formulas) {
+  const auto sources = formulas.sources();
+  if (sources.size() != 1 || sources[0]->components != std::ssize(formulas)) return nullptr;
+  for (int c = 0; c < std::ssize(formulas); c++) {
+    const std::vector<detail::DataEntry>& entries = formulas[c].entries;
+    if (!formulas[c].is_entry() || !entries[0].source || entries[0].row != 0 || entries[0].component != c)
+      return nullptr;
+  }
+  return dynamic_cast<petsc::FieldSource*>(sources[0].get());
 }
 
 petsc::Unknowns::Fields fields_of(const std::vector<Space>& spaces) {
@@ -89,15 +102,33 @@ std::int64_t Space::prescribed() const { return discretization_->numbering.globa
 Handle<::Vec> Space::create_vector() const { return discretization_->layout().create_vector(); }
 
 void Space::interpolate(const Coefficients& formulas, ::Vec u) const {
+  if (petsc::FieldSource* field = field_in(formulas);
+      field != nullptr && discretization_->has_nodes_of(*field->space)) {
+    field->refresh();
+    return discretization_->take_nodal(field->space, *field->local, u);
+  }
   std::vector<double> values = discretization_->interpolate(formulas);
   discretization_->frames.from_cartesian(values);
   discretization_->set_global(values, u);
+}
+
+std::vector<double> Space::coordinates() const {
+  const petsc::Discretization& on = *discretization_;
+  const std::size_t dim = on.mesh->space_dim, components = on.options.components, nodes = on.layout().size / components;
+  std::vector<double> all(nodes * dim);
+  for (std::size_t d = 0; d < dim; d++) {
+    const std::vector<double> values = on.interpolate(std::vector(components, Formula(std::string(1, "xyz"[d]))));
+    for (std::size_t node = 0; node < nodes; node++) all[node * dim + d] = values[node * components];
+  }
+  return all;
 }
 
 void Space::set_time(double time) const {
   petsc::agree(discretization_->layout().comm, discretization_->layout().check_mesh);
   discretization_->set_time(time);
 }
+
+void Space::count_from(double time) const { discretization_->count_from(time); }
 
 std::array<double, 2> Space::extremes(::Vec u) const {
   petsc::Discretization& on = *discretization_;

@@ -86,6 +86,8 @@ struct FormUsage {
   std::vector<Rows> trial;
   Rows coordinates;
   int weight = -1;
+  /// What the points add to the first field. See Integral::Carried.
+  Rows carried;
   bool reads_x = false, reads_normal = false;
 
   /// The coefficients that the physics reads; and of those, the ones that depend on x, y or z, and on t.
@@ -130,8 +132,8 @@ struct Points {
     std::shared_ptr<const std::int32_t> entries;
     std::int64_t count = 0;
   };
-  /// They stand for the restriction's starts, which are then zeros. An input with no basis has such a restriction too,
-  /// with no offsets. Every output needs a basis.
+  /// They stand for the restriction's starts, which are then zeros. A field with no basis has such a restriction too,
+  /// with no offsets.
   std::optional<Runs> runs;
 };
 

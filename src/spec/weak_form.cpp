@@ -133,10 +133,26 @@ class Builder {
     if (given.basis && given.basis->nodes > 1) form_.storable |= of_value | of_gradient;
   }
 
+  void add_carried(const Integral::Carried& carried, bool weighted) {
+    const int dim = form_.space_dim, components = model_.arguments[0].components;
+    const auto field = [&](const char* name, const Element& element, int numbers, bool needed) {
+      return add(in_, name, element, numbers, needed && element.restriction, false).value;
+    };
+    form_.cell_map = CellMap::general;
+    form_.coordinates = {field("position", carried.position, dim, form_.reads_x || form_.of_position != 0),
+                         field("Jacobian", carried.jacobian, dim * dim, true)};
+    form_.weight = field("weight", carried.weight, 1, weighted);
+    form_.carried = {field("carried value", carried.value, components, form_.state[0].value >= 0),
+                     field("carried gradient", carried.gradient, components * dim, form_.state[0].gradient >= 0)};
+  }
+
   void add_geometry() {
+    const bool weighted =
+        std::ranges::any_of(integral_.test, [](const Element& test) { return test.basis != nullptr; });
+    if (integral_.carried) return add_carried(*integral_.carried, weighted);
     form_.coordinates = add(in_, "coordinates", integral_.coordinates.in(Integral::coordinates_array), form_.space_dim,
                             form_.reads_x || form_.of_position != 0, true);
-    if (std::ranges::none_of(integral_.test, [](const Element& test) { return test.basis != nullptr; })) return;
+    if (!weighted) return;
     form_.weight = static_cast<int>(in_.size());
     in_.push_back({"weight", Eval::weight, nullptr, integral_.coordinates.basis});
   }

@@ -42,6 +42,15 @@ struct Integral {
   std::vector<Element> test;
   /// In place of the quadrature points. Each then weighs as much as the cell's map stretches there.
   std::optional<Points> points;
+  /// Those points may carry their own geometry instead, in elements with no basis.
+  struct Carried {
+    /// The Jacobian is [reference direction][direction], and the weight is a share of the reference cell.
+    Element position, jacobian, weight;
+    /// If they are there, the physics gets these added to its first field, which is then a vector. The gradient is
+    /// [component][direction].
+    Element value, gradient;
+  };
+  std::optional<Carried> carried;
 };
 
 /// The operator, with just the fields that the physics turns out to read and write. It may have no input or no output.

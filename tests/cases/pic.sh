@@ -4,7 +4,8 @@
 list_pic() {
   local name
   for name in "$data"/yaml/pic/long/*.yaml; do echo "long/case/${name#"$data"/yaml/}/1"; done
-  printf '%s\n' pic_output pic_series pic_bad_input pic_stability
+  printf '%s\n' long/case/pic/long/{floating_wall,swarm}.yaml/3 long/case/pic/child_langmuir.yaml/3 long/pic_diodes/1
+  printf '%s\n' pic_output pic_series pic_bad_input pic_stability pic_sources pic_fields
   printf '%s\n' long/pic_walls/{hex_sphere_cut/0.3,hex27_cylinder/2,tet10_cylinder/2,hex_periodic_grating/1}/2 \
     long/pic_walls/{quad_ring/0.2,quad9_nafems_le1/1000,tri_periodic_square/5,hex_truncated_cube/0.3}/2
 }
@@ -113,4 +114,50 @@ test_pic_bad_input() {
   app pic 1 "${plasma[@]}" -dt 1 -max_time 0 -species_e_thermal_speed 0.01 2>errors
   grep "plasma frequency" errors
   grep "Debye length" errors
+}
+
+test_pic_diodes() {
+  local diode=(-options_file "$data/yaml/pic/child_langmuir.yaml") flux=738.060/1.602176634e-19
+  app pic "$1" "${diode[@]}" -bc_inject_1_flux "$flux/2" -species_electrons_weight "$flux*1e-13" \
+    -expect_probes_middle_potential 454.921,0.003 -expect_currents_2_electrons -369.03,0.003
+  # An overdriven one turns the rest back.
+  app pic "$1" "${diode[@]}" -bc_inject_1_flux "3*$flux" -expect_probes_middle_potential 400,0.1 \
+    -expect_currents_2_electrons '(-1.175*738.06),0.149' -expect_currents_1_electrons '(-1.825*738.06),0.1'
+  app pic "$1" -options_file "$data/yaml/pic/long/swarm.yaml" -max_time 2 -average_from 1.995 \
+    -expect_species_ions_mean_velocity_0 0.632121,0.02 -expect_species_ions_mean_energy 1.5,0.1
+}
+
+# Chance does not depend on the ranks, and a checkpoint keeps the averages and the floating charge.
+test_pic_sources() {
+  printf '%s\n' ELASTIC X 1 ----- '0 1' ----- IONIZATION X 0.5 ----- '0.5 0' '2 1' ----- >gas.txt
+  local sheath=(-dm_plex_dim 2 -dm_plex_box_faces "4,4" -mesh_distort 0.3 -bc_dirichlet 4 -bc_absorb 4 -bc_floating 2 -bc_inject 4
+    -bc_inject_4_species e -bc_inject_4_flux '1 + t' -species "e,i" -species_e_temperature 1 -species_e_weight 0.002
+    -species_e_collisions gas.txt -species_i_charge 1 -species_i_mass 50 -gas_density 1 -gas_mass 49 -gas_temperature 0.1
+    -average_from 0.3 -probe p -probe_p "1,0.5")
+  app pic 1 "${sheath[@]}" -history_csv whole.csv -report report.json
+  local same=(-expect_probes_p_potential "$(reported potential),1e-7" -expect_currents_2_e "$(grep -A1 '"2"' report.json | tr -dc '0-9e.\n-' | sed -n '2s/^e//p'),1e-7")
+  app pic 2 "${sheath[@]}" -max_time 0.6 -checkpoint state.h5
+  app pic 1 "${sheath[@]}" -checkpoint state.h5 -history_csv parts.csv "${same[@]}" | grep "Going on from step 6"
+  pic_same_history whole.csv parts.csv 11
+  app pic 1 "${sheath[@]}" -seed 1 -history_csv other.csv
+  if pic_same_history whole.csv other.csv 11; then return 1; fi
+  pic_refuses "lacks these averages" "${sheath[@]}" -restart state.h5 -average_from 0.1
+  pic_refuses "touches another electrode" "${sheath[@]}" -bc_floating 1
+  pic_refuses "must name a species of the opposite charge" "${sheath[@]}" -species_i_charge 2
+  pic_refuses "cannot leave the wall" "${sheath[@]}" -species_e_temperature 0
+  pic_refuses "seems to be in SI units" -species_electrons_charge -1.6e-19 -species_electrons_mass 9.1e-31
+  pic_refuses "seems to be in SI units" -species_electrons_density 1e14 -dt 1e-11 -max_time 1e-10
+}
+
+test_pic_fields() {
+  local line=(-dm_plex_dim 1 -dm_plex_box_faces 8 -degree 2 -probe p -probe_p 1)
+  # A beam charges a floating wall, whose potential is then its charge over the capacitance of the gap.
+  app pic 1 "${line[@]}" -bc_dirichlet 1 -bc_floating 2 -bc_inject 1 -bc_inject_1_flux 't < 0.5' -bc_inject_1_drift 10 \
+    -species_electrons_weight 0.01 -expect_probes_p_potential -0.5,1e-9 -expect_field_energy 0.125,1e-9 -expect_currents_2_electrons -0.5,1e-9
+  app pic 1 "${line[@]}" -units si -dt 1e-9 -max_time 0 -bc_dirichlet 1 -background_charge 1e-9 -expect_probes_p_potential 0.5e-9/8.8541878128e-12,1e-9
+  app pic 1 "${line[@]}" -units si -dt 1e-12 -max_time 0 -space_charge false -species_electrons_density 1e10 -species_electrons_temperature 2 \
+    -species_electrons_weight 1e6 -expect_particles 10000,0 -expect_species_electrons_mean_energy 3,0.01
+  # At rest in x, a particle turns by the angle that its own place gives it.
+  app pic 1 "${line[@]}" -space_charge false -species_electrons_charge 1 -species_electrons_drift '0,x' -magnetic_field 'pi*x*t' \
+    -dt 0.01 -max_time 'sqrt(2)' -expect_species_electrons_mean_velocity_1 '(-2/pi^2),0.03' -expect_species_electrons_mean_velocity_2 '(-1/pi),0.02'
 }

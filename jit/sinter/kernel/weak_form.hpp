@@ -93,6 +93,10 @@ struct PointInputs {
   SINTER_POINT PointInputs(const auto& arguments, const T* in, const Geometry<W, T>& g) {
     W::State::load(in, g, T(1.0), g.scale, &state[0]);
     W::Data::load(in, g, T(1.0), g.scale, &data[0]);
+    constexpr int n = W::space_dim;
+    repeat<(W::carried_value_at < 0 ? 0 : n)>([&](int c) { state[c] += in[W::carried_value_at + c]; });
+    repeat<(W::carried_gradient_at < 0 ? 0 : n * n)>(
+        [&](int i) { state[(1 + i % n) * n + i / n] += in[W::carried_gradient_at + i]; });
     repeat<(W::x_at < 0 ? 0 : W::space_dim)>([&](int s) { site[s] = in[W::x_at + s]; });
     repeat<W::needs_normal ? W::space_dim : 0>([&](int s) { site[detail::site_normal + s] = g.normal[s]; });
     W::coefficients(site.entry, data.entry, arguments.number, in, site.entry + detail::site_coefficients);

@@ -5,10 +5,10 @@
 
 namespace sinter::particles {
 
-/// A job is called for each index below `count`. What it returns is added into one of `partial_sums`, if there are any.
+/// A job is called for each index below `count`. What it returns is added into one of the sums, if there are any.
 struct Range {
-  static constexpr int block_threads = 128, partial_sums = 128;
-  long long count, threads_a_block, threads;
+  static constexpr int block_threads = 128;
+  long long count, threads_a_block, threads, sum_count;
   double* sums;
 };
 
@@ -32,9 +32,9 @@ struct Away {
   SINTER_POINT static bool is_stray(int code) { return code <= stray && code % 2 == 0; }
 };
 
-/// The entries of the array in which kernels count the particles that did not simply arrive.
+/// The entries of the array in which kernels count the particles that did not simply go on.
 struct Counter {
-  static constexpr int deferred = 0, leavers = 1, absorbed = 2, lost = 3, size = 4;
+  static constexpr int deferred = 0, leavers = 1, absorbed = 2, lost = 3, collisions = 4, births = 5, size = 6;
 };
 
 /// Faces are numbered as in kernel/outline.hpp.
@@ -44,8 +44,10 @@ struct MeshData {
   long long block_starts[4];
   const double* geometry;  ///< [direction][cell][mode]
   const int* behind;       ///< [cell][face]
-  const int* link_cells;   ///< Negative for another rank's.
-  const double* shifts;    ///< [link][direction]
+  /// Likewise, for a face that absorbs: which of the tallies of TraceData::collected is its own.
+  const int* collectors;
+  const int* link_cells;  ///< Negative for another rank's.
+  const double* shifts;   ///< [link][direction]
   /// The tree of src/mesh/locator.hpp, as [node][low, high][direction] from `origin`. The root is node 1, and cell 0 is
   /// node `leaves`.
   const float* boxes;
@@ -70,7 +72,12 @@ struct MoveData {
   const double *weight, *potential;
   /// q dt / 2 m; that times the magnetic field; and 2 / (1 + |turn|^2), or zero if there is no such field.
   double half_kick, turn[3], turn_scale;
+  /// That first factor times a uniform electric field.
+  double pull[3];
   double drift;
+  /// For the formulas of fields that vary in space.
+  double time;
+  const double* numbers;
 };
 
 struct TraceData {
@@ -89,12 +96,17 @@ struct TraceData {
   double *position, *reference, *velocity;
   /// Gets the particles that the host must send on.
   int *leavers, *counters;
+  /// Gets the weights of those that are absorbed. With no weights, each counts as 1.
+  const double* weight;
+  double* collected;
 };
 
 struct FillData {
   MeshData mesh;
   /// The first pass places each particle, and the second weighs those of each cell.
   long long per_cell, weighs;
+  /// If not 0, a tensor cell's particles are a lattice with so many a direction.
+  long long lattice;
   const long long* numbers;
   /// The second pass is over one block of cells, whose rule this is, as [point][directions, weight].
   long long first_cell;
@@ -113,19 +125,74 @@ struct MaxwellianData {
   const double *position, *numbers;
   double *weight, *velocity;
   double thermal_speed, drift[3];
-  /// For each share: its largest density, or `bad` if one is negative or not finite.
+  /// For each share: its largest density, or `bad` if one is negative, or it or a drift is not finite.
   static constexpr double bad = 1e308;
   double* densest;
 };
 
-/// Cuts cells' particles into the runs of an operator at points, by a counting sort on their lengths.
-struct CutData {
-  const int *cells, *starts;
-  long long longest;
-  /// [longest - length]
-  int* tallies;
-  /// Null while the runs are being counted.
-  int* runs;
+/// Makes particles the points of an integral. See spec::Integral::Carried.
+struct FrameData {
+  MeshData mesh;
+  const int* cell;
+  /// The second is null for weights of 1. The third is a material point's displacement gradient, or else null.
+  const double *reference, *weight, *gradient;
+  /// Of the mesh, in each direction.
+  double stretch[3];
+  /// If there are any, the particles of the cells from `first_cell` up to `end_cell` move to the nearest of these.
+  const double* stations;
+  long long station_count, first_cell, end_cell;
+  double *moved, *jacobians, *weights;
+};
+
+/// Starts new particles on faces of the boundary.
+struct EmitData {
+  /// A face is origin + s first + t second in its reference cell, where it has that inward normal. `most` bounds the
+  /// area that the cell's map gives to a unit of s and t.
+  struct Face {
+    double origin[3], first[3], second[3], normal[3], is_triangle, most;
+  };
+
+  MeshData mesh;
+  const Face* faces;
+  long long first;
+  /// The new particles have their ids, cells and faces already.
+  const long long* id;
+  const int *cell, *face;
+  double *position, *reference, *velocity, *weight, *goals;
+  double drift, thermal_speed, each_weight, step;
+};
+
+/// Collisions with a gas. Each energy is given as the square of the relative speed that has it.
+struct CollideData {
+  /// Its table is the rows from `first` up to `end`.
+  struct Process {
+    enum class Kind : long long { isotropic, backward, ionizing };
+    Kind kind;
+    long long first, end;
+    double threshold;
+  };
+  /// The columns of a set of particles.
+  struct Set {
+    long long* id;
+    int* cell;
+    double *position, *reference, *velocity, *weight;
+    /// Where new particles start.
+    long long first;
+  };
+
+  Set own, ions;
+  /// The second pass makes the new particles, for each of the `parents` that the first has listed.
+  long long gives_birth, dim;
+  int *parents, *counters;
+  unsigned long long key;
+  const Process* processes;
+  long long process_count;
+  /// [row][energy, density of the gas times cross section]
+  const double* table;
+  /// The gas's share of the two masses, and its thermal speed.
+  double gas_share, thermal_speed, step;
+  /// Of the total of those second columns: the greatest, the last, and the greatest product with a speed of the tables.
+  double greatest, last, top_frequency;
 };
 
 struct WeighData {
@@ -143,17 +210,17 @@ struct WeighData {
   double *weights, *products, *penalties;
 };
 
-/// Between a field of the particles and a polynomial in each cell.
-struct TransferData {
+/// From a field of the particles to a polynomial in each cell.
+struct DepositData {
   MeshData mesh;
   long long particles;
-  /// The particles that one thread deposits.
+  /// The particles that one thread deposits, or 0 for all of one cell.
   long long run;
   const int *cell, *starts;
   const double* reference;
-  double* modes;   ///< [cell][mode]
-  double* values;  ///< [particle][width]
-  long long width, gradient;
+  double* modes;         ///< [cell][mode]
+  const double* values;  ///< [particle][width]
+  long long width;
 };
 
 /// Multiplies the lines of an array, of `size` entries `stride` apart, by a matrix. It gathers its input or adds into
@@ -167,9 +234,34 @@ struct LinesData {
   const int *in_offsets, *out_offsets;
 };
 
+/// Cuts some cells' particles into the runs of an operator at points, by a counting sort on their lengths.
+struct CutData {
+  const int* cells;
+  long long longest;
+  /// [longest - length]
+  int* tallies;
+  /// Null while the runs are being counted.
+  int* runs;
+};
+
 /// The stages of a counting sort, and other work that does not depend on the cells' shape.
 struct SortData {
-  enum class Kind : long long { count, total, scan, place, thin, pick, gather, take, sum, lines };
+  enum class Kind : long long {
+    count,
+    total,
+    scan,
+    place,
+    thin,
+    order,
+    pick,
+    gather,
+    spread,
+    take,
+    sum,
+    aim,
+    cut,
+    lines
+  };
   /// The entries that one thread scans, and the particles in a row that share a counter.
   static constexpr int chunk = 32, stretch = 64;
 
@@ -178,7 +270,14 @@ struct SortData {
   int *cell, *slot, *starts, *other;
   const double* in;
   double* out;
+  /// Between the rows that a spread writes.
+  long long stride;
   LinesData lines;
+  CutData cut;
+  /// For a sum, null or a factor for each particle. For an aim, how far each has moved.
+  const double* factor;
+  /// An aim is (scale position + shift + that) / divisor.
+  double scale[3], shift[3], divisor[3];
 };
 
 }  // namespace sinter::particles

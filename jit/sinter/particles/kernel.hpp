@@ -17,5 +17,5 @@ SINTER_KERNEL(sinter::particles::Range::block_threads, 1) {
 #endif
   double total = 0;
   for (long long i = rank; i < range.count; i += range.threads) total += arguments.job(i);
-  if (range.sums != nullptr) sinter::target::add(range.sums + rank % sinter::particles::Range::partial_sums, total);
+  if (range.sums != nullptr) sinter::target::add(range.sums + rank % range.sum_count, total);
 }

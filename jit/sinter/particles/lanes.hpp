@@ -39,8 +39,8 @@ struct Batch {
 };
 
 /// Only the particles that leave the cell go on one by one.
-template <class Geometry, class Field, int lanes>
-struct PushInLanes : Move<Geometry, Field> {
+template <class Geometry, class Field, class Outside, int lanes>
+struct PushInLanes : Move<Geometry, Field, Outside> {
   static constexpr int dim = Geometry::dim;
   using Some = Batch<lanes>;
   using T = typename Some::T;
@@ -54,9 +54,10 @@ struct PushInLanes : Move<Geometry, Field> {
       Probe<typename Geometry::template With<T>> probe;
       probe.start(data.mesh, where, some.template load<dim>(data.reference));
       Vec<T, 3> v = some.template load<3>(data.velocity);
-      energy +=
-          some.weights(data.weight, 1) * this->kick(v, gradient<typename Field::template With<T>>(
-                                                           data.mesh, data.potential, where, probe.base, probe.map));
+      energy += some.weights(data.weight, 1) * this->kick(v,
+                                                          gradient<typename Field::template With<T>>(
+                                                              data.mesh, data.potential, where, probe.base, probe.map),
+                                                          probe.map.x);
       for (int l = 0; l < some.count; l++) store(data.velocity, i + l, Some::lane(v, l));
       if (data.drift == 0) continue;
 
@@ -89,7 +90,7 @@ struct PushInLanes : Move<Geometry, Field> {
 };
 
 template <class Field, int lanes>
-struct DepositInLanes : TransferData {
+struct DepositInLanes : DepositData {
   using Some = Batch<lanes>;
   using T = typename Some::T;
 

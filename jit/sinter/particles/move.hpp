@@ -6,8 +6,12 @@
 
 namespace sinter::particles {
 
+/// Fields from outside that vary in space have `at(variables, numbers, fields)`, which sets the electric field and then
+/// the magnetic one.
+struct Uniform {};
+
 /// For each particle.
-template <class Geometry, class Field>
+template <class Geometry, class Field, class Outside = Uniform>
 struct Move : MoveData {
   static constexpr int dim = Geometry::dim, faces = Probe<Geometry>::faces, most_hops = 64;
   using Point = Vec<double, dim>;
@@ -18,7 +22,8 @@ struct Move : MoveData {
     Probe<Geometry> probe;
     probe.start(mesh, where, load<dim>(reference, i));
     Vec<double, 3> v = load<3>(velocity, i);
-    const double energy = weight[i] * kick(v, gradient<Field>(mesh, potential, where, probe.base, probe.map));
+    const double energy =
+        weight[i] * kick(v, gradient<Field>(mesh, potential, where, probe.base, probe.map), probe.map.x);
     store(velocity, i, v);
     if (drift == 0) return energy;
 
@@ -37,12 +42,23 @@ struct Move : MoveData {
  protected:
   /// Boris's method.
   template <class T>
-  SINTER_POINT T kick(Vec<T, 3>& v, const Vec<T, dim>& slope) const {
-    repeat<dim>([&](int d) { v[d] -= half_kick * slope[d]; });
+  SINTER_POINT T kick(Vec<T, 3>& v, const Vec<T, dim>& slope, [[maybe_unused]] const Vec<T, dim>& x) const {
+    Vec<T, 3> gain{pull[0], pull[1], pull[2]}, t{turn[0], turn[1], turn[2]};
+    T scale = turn_scale;
+    repeat<dim>([&](int d) { gain[d] -= half_kick * slope[d]; });
+    if constexpr (!is_same<Outside, Uniform>) {
+      T fields[6];
+      Outside::at(generate<4>([&](int d) { return d < dim ? x[d] : T(d == 3 ? time : 0.0); }).entry, numbers, fields);
+      repeat<3>([&](int d) {
+        gain[d] += half_kick * fields[d];
+        t[d] += half_kick * fields[3 + d];
+      });
+      scale = 2.0 / (1.0 + dot(t, t));
+    }
+    v = v + gain;
     const T energy = 0.5 * dot(v, v);
-    const Vec<T, 3> t{turn[0], turn[1], turn[2]};
-    if (turn_scale != 0) v = v + cross(v + cross(v, t), t * turn_scale);
-    repeat<dim>([&](int d) { v[d] -= half_kick * slope[d]; });
+    if (!is_same<Outside, Uniform> || turn_scale != 0) v = v + cross(v + cross(v, t), t * scale);
+    v = v + gain;
     return energy;
   }
 

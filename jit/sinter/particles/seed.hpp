@@ -18,7 +18,7 @@ SINTER_POINT double radical_inverse(unsigned long long number) {
   return sum;
 }
 
-/// Each cell gets a stretch of Halton's sequence, with weights that sum to its volume.
+/// Each cell gets a stretch of Halton's sequence or a lattice, with weights that sum to its volume.
 template <class Geometry>
 struct Fill : FillData {
   static constexpr int dim = Geometry::dim;
@@ -30,7 +30,9 @@ struct Fill : FillData {
     }
     const long long where = i / per_cell;
     id[i] = (numbers[where] - where) * per_cell + i;
-    const Vec<double, dim> at = sample(Outline<Geometry::shapes>::of(mesh, where), id[i] + 1);
+    const auto outline = Outline<Geometry::shapes>::of(mesh, where);
+    const Vec<double, dim> at =
+        lattice > 0 && outline.is(Shapes::tensor) ? on_lattice(i % per_cell) : sample(outline, id[i] + 1);
     const Map<Geometry> map(mesh, where, at);
     cell[i] = static_cast<int>(where);
     store(reference, i, at);
@@ -48,6 +50,13 @@ struct Fill : FillData {
     }
     for (long long n = 0; n < per_cell; n++) total += weight[where * per_cell + n];
     for (long long n = 0; n < per_cell; n++) weight[where * per_cell + n] *= volume / total;
+  }
+
+  [[nodiscard]] SINTER_POINT Vec<double, dim> on_lattice(long long index) const {
+    return generate<dim>([&](int d) {
+      const long long place = index / (d == 0 ? 1 : d == 1 ? lattice : lattice * lattice) % lattice;
+      return static_cast<double>(2 * place + 1) / static_cast<double>(lattice) - 1;
+    });
   }
 
   SINTER_POINT static Vec<double, dim> sample(const Outline<Geometry::shapes>& outline, long long index) {
@@ -88,24 +97,27 @@ SINTER_POINT double normal_quantile(double share) {
   return share < 0.5 ? x : -x;
 }
 
-/// `Density::at(variables, numbers)` is a formula. Returns the number of particles that are gone for want of weight.
-template <int dim, class Density>
+/// `Start::at(variables, numbers, values)` sets the density, and then what the drift gains. Returns the number of
+/// particles that are gone for want of weight.
+template <int dim, class Start>
 struct Distribute : MaxwellianData {
   SINTER_POINT double operator()(long long share) const {
     double largest = 0, weightless = 0;
     for (long long i = share; i < particles; i += shares) {
       double variables[4] = {};
       repeat<dim>([&](int d) { variables[d] = position[i * dim + d]; });
-      const double density = Density::at(variables, numbers);
+      double values[4];
+      Start::at(variables, numbers, values);
+      const double density = values[0];
       largest = sinter::max(largest, density);
-      if (!(density >= 0 && density < bad)) largest = bad;
+      if (!(density >= 0 && density < bad && 0 * (values[1] + values[2] + values[3]) == 0)) largest = bad;
       weight[i] *= density;
       if (weight[i] == 0) {
         cell[i] = Away::gone;
         weightless++;
         continue;
       }
-      Vec<double, 3> v{drift[0], drift[1], drift[2]};
+      Vec<double, 3> v{drift[0] + values[1], drift[1] + values[2], drift[2] + values[3]};
       if (thermal_speed > 0) {
         // The positions have taken the bases 2, 3 and 5.
         const Vec<double, 3> parts{part_along_x(id[i]), radical_inverse<7>(id[i] + 1), radical_inverse<11>(id[i] + 1)};

@@ -25,15 +25,26 @@ struct Sort : SortData {
       if (cell[i] >= 0) other[*tally(i) + slot[i]] = static_cast<int>(i);
     } else if (kind == Kind::thin) {
       other[i] = starts[i * size];
+    } else if (kind == Kind::order) {
+      order_by_id(other + starts[i], starts[i + 1] - starts[i]);
     } else if (kind == Kind::pick) {
       other[i] = cell[slot[i]];
     } else if (kind == Kind::gather) {
       copy(in + slot[i] * size, out + i * size);
+    } else if (kind == Kind::spread) {
+      copy(in + i * size, out + i * stride);
     } else if (kind == Kind::take) {
       other[i] = cell[slot[i]];
       cell[slot[i]] = Away::gone;
     } else if (kind == Kind::sum) {
-      return in[i * size];
+      return in[i * size] * (factor != nullptr ? factor[i] : 1);
+    } else if (kind == Kind::aim) {
+      SINTER_UNROLL
+      for (int d = 0; d < 3; d++) {
+        if (d < size) out[i * size + d] = (scale[d] * in[i * size + d] + shift[d] + factor[i * size + d]) / divisor[d];
+      }
+    } else if (kind == Kind::cut) {
+      cut_cell(i);
     } else if (lines.size == 3) {
       multiply<3>(i);
     } else {
@@ -46,6 +57,33 @@ struct Sort : SortData {
   /// A cell has `size` counters, a power of two, which stretches of particles take in turn.
   [[nodiscard]] SINTER_POINT int* tally(long long i) const {
     return starts + cell[i] * size + (i / stretch & (size - 1));
+  }
+
+  /// Shell's sort of a cell's particles, whose order the atomic counting has left to chance.
+  SINTER_POINT void order_by_id(int* particles, int count) const {
+    const auto* id = reinterpret_cast<const long long*>(in);
+    const auto precedes = [&](int a, int b) { return id[a] < id[b] || (id[a] == id[b] && a < b); };
+    for (int gap = count; gap > 1;) {
+      gap = gap < 5 ? 1 : static_cast<int>((5LL * gap - 1) / 11);
+      for (int n = gap; n < count; n++) {
+        const int moved = particles[n];
+        int to = n;
+        for (; to >= gap && precedes(moved, particles[to - gap]); to -= gap) particles[to] = particles[to - gap];
+        particles[to] = moved;
+      }
+    }
+  }
+
+  SINTER_POINT void cut_cell(long long index) const {
+    const long long begin = starts[cut.cells[index]], end = starts[cut.cells[index] + 1];
+    for (long long first = begin; first < end; first += cut.longest) {
+      const long long length = end - first < cut.longest ? end - first : cut.longest;
+      const long long number = target::increment(cut.tallies + cut.longest - length);
+      if (cut.runs == nullptr) continue;
+      cut.runs[3 * number] = static_cast<int>(index);
+      cut.runs[3 * number + 1] = static_cast<int>(first);
+      cut.runs[3 * number + 2] = static_cast<int>(length);
+    }
   }
 
   SINTER_POINT void copy(const double* from, double* to) const {

@@ -78,7 +78,11 @@ struct Trace : TraceData {
         reflect(i, where, face, x, goal, probe);
         continue;
       }
-      if (behind == Behind::absorber) return Away::gone;
+      if (behind == Behind::absorber) {
+        target::add(collected + mesh.collectors[static_cast<long long>(where) * faces + face],
+                    weight != nullptr ? weight[i] : 1.0);
+        return Away::gone;
+      }
       if (behind == Behind::nothing || (mesh.has_walls == 0 && ++crossings > patience)) return Away::stray;
       where = behind;
       entering = true;

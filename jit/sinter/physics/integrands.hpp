@@ -14,6 +14,24 @@ struct Moments {
   }
 };
 
+/// The integrands u, or its gradient as [component][direction], of a scalar (0) or a vector (per_dimension).
+template <int count, bool gradient>
+struct Itself {
+  static constexpr const char* header = "sinter/physics/integrands.hpp";
+  static constexpr int components = count;
+
+  template <class T, int dim, int n>
+  SINTER_POINT auto operator()(const State<T, dim, n>& u) const {
+    if constexpr (gradient && n > 0) {
+      return generate<n * dim>([&](int i) { return u.gradient[i / dim][i % dim]; });
+    } else if constexpr (gradient) {
+      return u.gradient;
+    } else {
+      return u.value;
+    }
+  }
+};
+
 /// The integrand a, with the coefficient {a}.
 struct FirstCoefficient {
   static constexpr const char* header = "sinter/physics/integrands.hpp";

@@ -48,16 +48,29 @@ struct Viscosity {
   }
 };
 
-/// Integrands of a vector field v with the coefficient {density}: the density, its products with v (x, y, z), and half
-/// of its product with v squared.
+/// Integrands of a displacement, with the coefficients {density, velocity}: the density, its products with the
+/// displacement (x, y, z) and with the velocity (x, y, z), and the kinetic energy.
 struct Momentum {
   static constexpr const char* header = "sinter/physics/motion.hpp";
   static constexpr int components = per_dimension;
 
   template <class T, int dim>
-  SINTER_POINT Vec<T, 5> operator()(const State<T, dim, dim>& v, const Site<T, dim>& at) const {
-    const auto entry = [&](int i) { return i < dim ? v.value[i] : T(0.0); };
-    return at.coefficient[0] * Vec<T, 5>{T(1.0), entry(0), entry(1), entry(2), 0.5 * dot(v.value, v.value)};
+  SINTER_POINT Vec<T, 8> operator()(const State<T, dim, dim>& u, const Site<T, dim>& at) const {
+    const auto moved = generate<3>([&](int i) { return i < dim ? u.value[i] : T(0.0); });
+    const auto v = generate<3>([&](int i) { return i < dim ? at.coefficient[1 + i] : T(0.0); });
+    return at.coefficient[0] * Vec<T, 8>{T(1.0), moved[0], moved[1], moved[2], v[0], v[1], v[2], 0.5 * dot(v, v)};
+  }
+};
+
+/// The integrand of the displacement at a place nearby, to first order.
+struct DisplacementNear {
+  static constexpr const char* header = "sinter/physics/motion.hpp";
+  static constexpr int components = per_dimension;
+  Vec<double, 3> place{};
+
+  template <class T, int dim>
+  SINTER_POINT Vec<T, dim> operator()(const State<T, dim, dim>& u, const Site<T, dim>& at) const {
+    return u.value + u.gradient * generate<dim>([&](int d) { return place[d] - at.x[d]; });
   }
 };
 

@@ -24,12 +24,12 @@ std::string contents_of(const std::filesystem::path& path) {
   return contents;
 }
 
-std::string_view plain_text(std::string_view contents, const std::string& name) {
+std::string_view plain_text(std::string_view contents, const std::string& name, const char* what) {
   if (contents.starts_with("\xFF\xFE") || contents.starts_with("\xFE\xFF"))
-    cannot_read(name, 0, "it is in UTF-16. Save it as UTF-8");
-  if (contents.starts_with("\x1F\x8B")) cannot_read(name, 0, "it is compressed. Unpack it with gunzip");
+    cannot_read(name, 0, "it is in UTF-16. Save it as UTF-8", what);
+  if (contents.starts_with("\x1F\x8B")) cannot_read(name, 0, "it is compressed. Unpack it with gunzip", what);
   if (contents.starts_with("version https://git-lfs"))
-    cannot_read(name, 0, "it is only a pointer of Git LFS. Get the file with 'git lfs pull'");
+    cannot_read(name, 0, "it is only a pointer of Git LFS. Get the file with 'git lfs pull'", what);
   return contents.substr(contents.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }
 
@@ -73,8 +73,8 @@ std::string excerpt(std::string_view text) {
   return fmt::format("'{}{}'", shown, text.size() > longest ? "..." : "");
 }
 
-void cannot_read(const std::string& name, std::int64_t line, std::string_view cause) {
-  fail("{}: cannot read this mesh: {}{}", name, cause, line > 0 ? fmt::format(" (line {})", line) : "");
+void cannot_read(const std::string& name, std::int64_t line, std::string_view cause, const char* what) {
+  fail("{}: cannot read this {}: {}{}", name, what, cause, line > 0 ? fmt::format(" (line {})", line) : "");
 }
 
 }  // namespace sinter::read
