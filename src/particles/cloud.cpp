@@ -210,38 +210,4 @@ void Cloud::regroup(std::int64_t gone) {
   count = petsc::all_reduce(mesh.comm(), size, MPI_SUM);
 }
 
-void Cloud::group(std::int64_t remaining) {
-  // Atomic additions to one place wait for each other, so on a device full cells have several counters.
-  const std::int64_t cells = tracking.data().cells, stretches = cells > 0 ? size / cells / SortData::stretch : 0;
-  const std::int64_t split = lanes_ > 0 ? 1 : static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(stretches | 1));
-  const std::int64_t length = cells * split + 1;
-  int* tallies = tallies_.reserve(length + Launcher::scan_work(length));
-  tallies_.zero(0, length);
-  SortData job{Kind::count, split, cell.data(), slot_.data(), tallies, spare_cell_.reserve(remaining)};
-  launcher.run(size, job);
-  launcher.scan(tallies, length, tallies + length);
-  launcher.run(cells + 1, {.kind = Kind::thin, .size = split, .starts = tallies, .other = starts.data()});
-  job.kind = Kind::place;
-  launcher.run(size, job);
-  if (launcher.is_ordered())
-    launcher.run(cells,
-                 {.kind = Kind::order, .starts = starts.data(), .other = job.other, .in = columns[id].values.data()});
-  // Each place fetches its particle, so that memory is written in order and in whole lines.
-  std::swap(job.slot, job.other);
-  job.kind = Kind::pick;
-  launcher.run(remaining, job);
-  std::swap(cell, slot_);
-  job.kind = Kind::gather;
-  for (Column& each : columns) {
-    Array<double>& spare = spares_.at(each.width);
-    job.size = each.width;
-    job.in = each.values.data();
-    job.out = spare.reserve(remaining * each.width);
-    launcher.run(remaining, job);
-    std::swap(each.values, spare);
-  }
-  size = remaining;
-  version++;
-}
-
 }  // namespace sinter::particles

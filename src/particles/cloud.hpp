@@ -129,6 +129,8 @@ class Cloud {
   void take_in(const std::vector<double>& rows);
   /// Sorts this rank's particles by cell, and leaves out those that are gone.
   void group(std::int64_t remaining);
+  void group_on_host(std::int64_t remaining);
+  void group_on_device(std::int64_t remaining);
   /// Sets the fields of a push, and returns the text of those that vary in space.
   std::string take_fields(const Push& step, MoveData& data);
 

@@ -90,7 +90,7 @@ test_stressed_modes() {
     -expect_frequencies_0 'sqrt(1 - 1/1.25^2)/2,0.006' -expect_frequencies_1 'sqrt(1 - 1/1.25^2),0.006'
   grep -aq mode_2 u.vtu
   unsolved "$1" 'needs a -density' "${strip[@]}" -bc_clamp 4
-  unsolved "$1" 'room for only' "${strip[@]}" -density 1 -bc_clamp 4 -num_modes 5000
+  unsolved "$1" 'room for only' "${strip[@]}" -density 1 -bc_clamp 4 -num_modes 1000
 }
 
 # The lowest modes of a square of rubber are waves of shear.
