@@ -10,7 +10,7 @@ export TOOLKITS
 export PATH := $(abspath $(BUILD))/tools:$(PATH)
 CMAKE_BUILD = env cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all configure run test test-long test-sanitized readers fuzz lint bench install package petsc clean
+.PHONY: all configure python with-python run test test-long test-sanitized readers fuzz lint bench install package petsc clean
 .NOTPARALLEL:
 
 all: configure
@@ -19,16 +19,22 @@ all: configure
 configure:
 	@scripts/configure $(BUILD) $(CMAKE_ARGS)
 
+with-python: configure
+	@scripts/add-python $(BUILD)
+
+python: with-python all
+	@echo "The package is in $(abspath $(BUILD))/python, for $$(sed -n 's/^Python_EXECUTABLE:[A-Z]*=//p' $(BUILD)/CMakeCache.txt)."
+
 run: configure
 	@$(CMAKE_BUILD) --target sinter-poisson
 	$(BUILD)/bin/sinter-poisson -options_file yaml/poisson/heat_sink.yaml -output $(BUILD)/heat_sink.vtkhdf
 	@echo "The temperature is in $(abspath $(BUILD))/heat_sink.vtkhdf. Open it with ParaView."
 
 # Compiling kernels is most of the tests' time. The tests of the kernels themselves clear this flag again.
-test: all
+test: $(if $(SINTER_TEST_SANITIZED),,with-python) all
 	@SINTER_CXXFLAGS="$${SINTER_CXXFLAGS--Og}" scripts/run-tests $(BUILD) --parallel $(JOBS) --label-exclude long $(CTEST_ARGS)
 
-test-long: all
+test-long: with-python all
 	@scripts/run-tests $(BUILD) --parallel $(JOBS) --label-regex long --no-tests=ignore $(CTEST_ARGS)
 
 # In a build folder of its own, with the same PETSc and the same kernels. The sanitizers make GCC warn about <regex>.

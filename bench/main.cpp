@@ -23,7 +23,7 @@ Times operators on a distorted box through Sinter's own interface and its C inte
             solid (a neo-Hookean Jacobian), or stokes (with a pressure of one degree less)
   action    apply (the default), diagonal or coo
   cells     hex (the default), tet, prism or pyramid; hexes that are not distorted: affine or cartesian; or hexes
-            with particles: even or skewed
+            with particles: even, skewed, or full with 64 in each
 The case pic:degree is a step of sinter-pic without its field solve.
 
   -ceed RESOURCE            Sinter's backend; /cpu/self by default

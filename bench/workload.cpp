@@ -37,7 +37,7 @@ std::shared_ptr<spec::Restriction> place_particles(std::int64_t cells, int mean,
 Workload::Workload(const std::string& name, double target_unknowns) {
   static const std::regex form(
       "(?:bp([1-6])|solid|poisson|stokes):([1-9][0-9]?)(?::(apply|diagonal|coo)(?::(hex|affine|cartesian|tet|prism|"
-      "pyramid|even|skewed))"
+      "pyramid|even|skewed|full))"
       "?)?");
   std::smatch part;
   check(std::regex_match(name, part, form), "'{}' is not a case. Try bp3:4, solid:2:diagonal or bp1:2:apply:skewed.",
@@ -49,13 +49,12 @@ Workload::Workload(const std::string& name, double target_unknowns) {
   lobatto = number >= 5;
   degree = std::stoi(part[2]);
   if (name.starts_with("stokes")) equation = Equation::stokes;
-  check(equation != Equation::stokes ||
-            (degree > 1 && part[3] != "diagonal" && part[3] != "coo" && part[4] != "even" && part[4] != "skewed"),
+  const bool simplex = part[4] == "tet", at_points = part[4] == "even" || part[4] == "skewed" || part[4] == "full";
+  check(equation != Equation::stokes || (degree > 1 && part[3] != "diagonal" && part[3] != "coo" && !at_points),
         "Stokes' equations have a degree of 2 or more, only an apply, and no particles");
   if (part[3] == "diagonal") action = spec::Action::diagonal;
   if (part[3] == "coo") action = spec::Action::coo;
 
-  const bool simplex = part[4] == "tet", at_points = part[4] == "even" || part[4] == "skewed";
   const int n = static_cast<int>(std::max(1L, std::lround((std::cbrt(target_unknowns / components) - 1) / degree)));
   if (simplex) shape = Shape::tetrahedron;
   if (part[4] == "prism") shape = Shape::prism;
@@ -82,7 +81,7 @@ Workload::Workload(const std::string& name, double target_unknowns) {
   input.resize(unknowns());
   for (std::int64_t i = 0; i < unknowns(); i++) input[i] = std::cos(1.3 * i);
   if (!at_points) return;
-  particles = place_particles(box.cell_count(), points * points * points, part[4] == "skewed");
+  particles = place_particles(box.cell_count(), part[4] == "full" ? 64 : points * points * points, part[4] == "skewed");
   for (std::int64_t i = 0; i < particles->size; i++) positions.push_back(0.95 * std::sin(0.73 * i * (1 + i % 7)));
 }
 

@@ -63,8 +63,24 @@ function(sinter_set_rpath folder to_lib)
 endfunction()
 sinter_set_rpath(${CMAKE_INSTALL_LIBDIR} $ORIGIN ${libraries} sinter_ceed ${plugins})
 sinter_set_rpath(${CMAKE_INSTALL_BINDIR} $ORIGIN/${bin_to_lib} ${programs})
-set_target_properties(${libraries} PROPERTIES VERSION ${PROJECT_VERSION}
-                                              SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(SKBUILD)
+  install(TARGETS sinter_python LIBRARY DESTINATION .)
+  sinter_set_rpath(. $ORIGIN/${CMAKE_INSTALL_LIBDIR} sinter_python)
+  # A wheel cannot hold links, so each library stays just under the name that it is loaded by.
+  install(CODE [[
+    file(GLOB links "${CMAKE_INSTALL_PREFIX}/lib/sinter/lib/*.so*")
+    foreach(link IN LISTS links)
+      file(REAL_PATH "${link}" real)
+      if(link MATCHES "libpetsc\\.so$")
+        file(REMOVE "${link}")
+      elseif(IS_SYMLINK "${link}")
+        file(RENAME "${real}" "${link}")
+      endif()
+    endforeach()]])
+else()
+  set_target_properties(${libraries} PROPERTIES VERSION ${PROJECT_VERSION}
+                                                SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+endif()
 set_target_properties(sinter_core PROPERTIES EXPORT_NAME core)
 
 install(DIRECTORY include/ TYPE INCLUDE)

@@ -97,6 +97,11 @@ void Stepper::resume(double load) {
 }
 
 void Stepper::start() {
+  if (body_.points && !body_.motion) {
+    // This makes the kernels that move the points, so that no later step waits for a compiler.
+    const sinter::Space unheld(app_.context(), body_.mesh, {.degree = body_.settings.degree, .components = body_.dim});
+    for (sinter::Particles& set : body_.points->sets) set.carry(unheld, unheld.create_vector());
+  }
   if (!body_.motion) return;
   body_.motion->start(body_.u, [&] { return solve(); });
   resume(0);

@@ -19,9 +19,9 @@ n, share, move = arguments.cells, 0.2, 0.2
 xp = importlib.import_module("numpy" if arguments.backend == "cpu" else "cupy")
 
 
-def stress(u: State, density: Tensor) -> Tensor:
+def stress(u: State, modulus: Tensor) -> Tensor:
     strain = (u.gradient + u.gradient.T) / 2
-    result: Tensor = (1e-4 + density**3) * (strain / 1.3 + 0.3 / (1.3 * 0.4) * np.trace(strain) * np.eye(3))
+    result: Tensor = modulus * (strain / 1.3 + 0.3 / (1.3 * 0.4) * np.trace(strain) * np.eye(3))
     return result
 
 
@@ -36,21 +36,25 @@ def load(u: State, x: Tensor) -> Flux:
 mesh = sinter.Mesh.box([2 * n, n, n], upper=[2, 1, 1], backend=arguments.backend)
 design = sinter.Field(sinter.Space(mesh, degree=0), share)
 density = sinter.Field(sinter.Space(mesh))
+modulus = density.copy()
 u = sinter.Field(sinter.Space(mesh, components=3, dirichlet={"xmin": 0}))
 
 smoother = sinter.Form(smoothing, density, design=design, radius=max(0.6 / n, 0.01))
-solid = sinter.Form(lambda u, density: Flux(gradient=stress(u, density)), u, density=density)
+solid = sinter.Form(lambda u, modulus: Flux(gradient=stress(u, modulus)), u, modulus=modulus)
 solid.add(load, on=sinter.faces("xmax"))
-compliance = sinter.Integral(lambda u, density: np.sum(stress(u, density) * u.gradient), u, density=density)
+compliance = sinter.Integral(lambda u, modulus: np.sum(stress(u, modulus) * u.gradient), u, modulus=modulus)
 volume = sinter.Integral(lambda design: design.value / 2, design)
 values = xp.from_dlpack(design).copy()
 
 for step in range(arguments.steps):
     start = time.perf_counter()
     smoother.solve(ksp_rtol=1e-6)
+    smooth = xp.maximum(xp.from_dlpack(density), 0)
+    modulus.assign(1e-4 + smooth**3)
     solid.solve(ksp_rtol=1e-5)
-    # Compliance is its own adjoint, so its derivative by the density is minus the partial one.
-    gain = xp.maximum(xp.from_dlpack(smoother.gradient(compliance.partial(density), design)), 0)
+    # Compliance is its own adjoint, so its derivative by the modulus is minus the partial one.
+    by_density = sinter.Field(density.space, 3 * smooth**2 * xp.from_dlpack(compliance.partial(modulus)))
+    gain = xp.maximum(xp.from_dlpack(smoother.gradient(by_density, design)), 0)
     wanted, least, most = values * xp.sqrt(gain * mesh.cells), xp.maximum(values - move, 1e-3), xp.minimum(values + move, 1)
     low, high = 1e-6, 1e6
     while high > 1.001 * low:

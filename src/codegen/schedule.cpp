@@ -244,7 +244,8 @@ void arrange(KernelPlan& kernel, Schedule schedule, int points, int memory, cons
 }
 
 /// Left to itself the compiler saves registers, and so waits for each point's stored numbers in turn. With a bound it
-/// spends them on loading ahead.
+/// spends them on loading ahead. A kernel that stores nothing has no bound, unless it would just miss a fifth warp for
+/// each scheduler.
 int blocks_for_loading_ahead(const KernelPlan& kernel) {
   int numbers = kernel.function.inputs + kernel.function.outputs;
   bool stored = false;
@@ -258,8 +259,12 @@ int blocks_for_loading_ahead(const KernelPlan& kernel) {
     if (field.method == Method::multilinear) numbers += field.components * 5;
     if (field.method == Method::parallelepiped) numbers += field.components * 3;
   }
-  if (!stored || kernel.body != Body::apply) return 0;
+  if (kernel.body != Body::apply) return 0;
   numbers = numbers * bytes_of(kernel.precision) / 8;
+  if (!stored) {
+    const bool just_misses = recomputes_geometry(kernel) && !kernel.in_layers && numbers >= 48 && numbers <= 55;
+    return just_misses ? processor_registers / (96 * kernel.threads) : 0;
+  }
   const int registers = numbers <= 50 ? 128 : numbers <= (recomputes_geometry(kernel) ? 100 : 75) ? 168 : 255;
   return std::max(1, processor_registers / (registers * kernel.threads));
 }

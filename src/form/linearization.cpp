@@ -90,8 +90,9 @@ bool Linearization::has_particles() const {
   return std::ranges::any_of(entries_, [](const Entry& entry) { return entry.term.rule != nullptr; });
 }
 
-void Linearization::copy_terms(const Linearization& other) {
+void Linearization::copy_terms(const Linearization& other, const std::vector<Term>& terms) {
   entries_ = other.entries_;
+  for (std::size_t i = 0; i < terms.size(); i++) entries_[i].term = terms[i];
   version_ = other.version_;
   unsymmetric_ = other.unsymmetric_;
   time_ = other.time_;

@@ -53,8 +53,9 @@ class Linearization {
   /// Whether `refresh_data` is needed before the particles of any term can be read.
   [[nodiscard]] bool particles_have_moved() const;
   [[nodiscard]] bool has_particles() const;
-  /// Takes the terms, the time and the shift of one on another mesh, and makes room for a state if that has one.
-  void copy_terms(const Linearization& other);
+  /// Takes the time and the shift of one on another mesh, and `terms` that stand for its own. It makes room for a state
+  /// if that has one.
+  void copy_terms(const Linearization& other, const std::vector<Term>& terms);
 
   /// Throws unless the terms cover the natural conditions of an adopted DM.
   void check_conditions(bool jacobian) const;

@@ -87,11 +87,11 @@ class PointStore : public Source, public std::enable_shared_from_this<PointStore
   [[nodiscard]] std::shared_ptr<const Tables> tables() const override { return places.tables; }
   [[nodiscard]] int degree() const override { return 0; }
   [[nodiscard]] std::vector<double> of_cell(Index cell) override;
+  /// Of a side, or else of its cell. Throws an Error if there are none.
+  [[nodiscard]] std::int32_t first_entry(Side side) const;
 
  private:
   void copy_values() override;
-  /// Of a side, or else of its cell. Throws an Error if there are none.
-  [[nodiscard]] std::int32_t first_entry(Side side) const;
 };
 
 /// A field of particles.

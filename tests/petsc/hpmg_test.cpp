@@ -153,10 +153,41 @@ TEST(Hpmg, AncestorsFollowTheStateAndTheParameters) {
     levels.refresh();
     expect_same_matrix(levels.matrix(0), lower.jacobian());
   }
-  const sinter::PointData k = sinter::PointData::on_cells(fine);
+  const sinter::Given k(sinter::PointData::on_cells(fine));
   EXPECT_TRUE(Levels::reach_ancestors(form.jacobian()));
-  form.set(0, {Reaction{}, {sinter::Given(k)}});
+  form.set(0, {Reaction{}, {{Formula("k*u", {"x", "y", "z", "t", "k", "u"}), {k, sinter::Unknown()}}}});
   EXPECT_FALSE(Levels::reach_ancestors(form.jacobian()));
+}
+
+// Gradients are constant in a triangle, and so is the coarser function's in a line. A mean is then all that counts.
+TEST(Hpmg, TakesTheMeansOfDataToCoarserMeshes) {
+  for (const char* options : {"-dm_plex_dim 2 -dm_plex_simplex -dm_plex_box_faces 3,3 -dm_refine 2",
+                              "-dm_plex_dim 1 -dm_plex_box_faces 77"}) {
+    const sinter::Mesh cells = box(options);
+    const Space space(plain(), cells, {.dirichlet = {"boundary"}}), nodal(plain(), cells, {});
+    const sinter::PointData k = sinter::PointData::on_cells(space);
+    const Handle<Vec> field = random_vector(nodal);
+    const Formula product("k^3 * (1 + f^2)", {"x", "y", "z", "t", "k", "f"});
+    Form form(space, {sinter::physics::Diffusion{},
+                      {{product, {sinter::Given(k), sinter::Given(nodal, field)}}, 0.0, sinter::Given(k)}});
+    Levels levels(form.jacobian(), {1}, true);
+    EXPECT_GT(levels.coarser_meshes(), 0);
+    for (int round = 0; round < 2; round++) {
+      call(VecSetRandom(k.values(), nullptr));
+      call(VecShift(k.values(), round));
+      form.linearize(nullptr);
+      expect_galerkin(levels);
+    }
+  }
+}
+
+TEST(Hpmg, KeepsItsPaceWithRoughDataInABox) {
+  const Space space(plain(), box("-dm_plex_dim 2 -dm_plex_box_faces 75,61"), {.dirichlet = {"boundary"}});
+  const sinter::PointData k = sinter::PointData::on_cells(space);
+  k.interpolate({Formula("1 + 1000*(sin(20*x)*sin(17*y) > 0.3)")});
+  const Solver solver(Form(space, {sinter::physics::Diffusion{}, {sinter::Given(k), 0.0, 0.0}}));
+  EXPECT_LE(solver.iterations(), 20);
+  EXPECT_NE(solver.view().find("on 1178 cells"), std::string::npos) << solver.view();
 }
 
 // On n linear cells of a line, the eigenvalues under Jacobi's method are 1 - cos(k pi / n).

@@ -1,3 +1,7 @@
+if(SINTER_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+endif()
+
 function(add_python_test name ranks)
   if(NOT SINTER_PYTHON)
     add_test(NAME python/${name} COMMAND ${CMAKE_COMMAND} -E echo "This build has no Python package; make python adds it")

@@ -15,6 +15,7 @@ probe:
 
 # The strain is uniform, so the law gives these.
 expect:
+  late_compilations: [0, 0]
   probes_corner_stress_2_2: [-1376.70829, 1e-8]
   probes_corner_stress_0_0: [-799.78521, 1e-8]
   probes_corner_displacement_2: [-0.5, 1e-8]
