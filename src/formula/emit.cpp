@@ -15,7 +15,7 @@ constexpr int max_whole_exponent = 16;
 constexpr int weight_of_call = 6;
 /// Longer formulas become tables. A kernel may have a copy of a coefficient for each point of a line, but has just one
 /// of a potential.
-constexpr int heaviest_coefficient = 300;
+constexpr int heaviest_coefficient = 300, heaviest_potential = 1200, heaviest_physics = 8000;
 
 /// Lists a node's step when its value is first asked for.
 class Emitter {
@@ -39,6 +39,10 @@ class Emitter {
 
   /// Adds a statement of `start` and a node's value.
   void use(const std::string& start, int index) { listing_.results.push_back({start + " {}", {typed(index)}}); }
+  void set_results(const std::vector<int>& roots) {
+    for (std::size_t i = 0; i < roots.size(); i++) use(fmt::format("w[{}] =", i), roots[i]);
+  }
+  void name_variables(const std::vector<std::string>& names) { listing_.variables = names; }
   [[nodiscard]] std::string text(int heaviest) const {
     return weight_ > heaviest ? as_table(listing_) : as_statements(listing_);
   }
@@ -121,10 +125,20 @@ std::string emit(const Formula& formula, std::vector<double>& numbers, int max_n
   return emitter.text(heaviest_coefficient);
 }
 
-std::string emit(const Expansion& expansion, std::vector<double>& numbers, int max_numbers, int heaviest) {
+std::string emit(const Expansion& expansion, std::vector<double>& numbers, int max_numbers) {
   Emitter emitter(expansion.tree, expansion.constants, numbers, max_numbers, true);
-  for (std::size_t i = 0; i < expansion.roots.size(); i++) emitter.use(fmt::format("w[{}] =", i), expansion.roots[i]);
-  return emitter.text(heaviest);
+  emitter.set_results(expansion.roots);
+  return emitter.text(heaviest_potential);
+}
+
+std::string emit_physics(const Expansion& expansion, const std::vector<std::string>& variables,
+                         std::vector<double>& numbers) {
+  // The struct of physics has at most 2 KiB.
+  constexpr int max_numbers = 255;
+  Emitter emitter(expansion.tree, expansion.constants, numbers, max_numbers, true);
+  emitter.set_results(expansion.roots);
+  emitter.name_variables(variables);
+  return emitter.text(heaviest_physics);
 }
 
 }  // namespace sinter::formula

@@ -19,16 +19,18 @@ std::string filled(const std::string& pattern, const std::vector<std::string>& o
 
 std::string literal(double number) { return fmt::format("({:.17e})", number); }
 
-std::string name_of(const Operand& operand) {
+std::string name_of(const Listing& listing, const Operand& operand) {
   if (operand.kind == Kind::step) return fmt::format("a{}", operand.index);
-  if (operand.kind == Kind::variable) return fmt::format("v[{}]", operand.index);
+  if (operand.kind == Kind::variable)
+    return listing.variables.empty() ? fmt::format("v[{}]", operand.index) : listing.variables[operand.index];
   const std::string number = operand.kind == Kind::slot ? fmt::format("n[{}]", operand.index) : literal(operand.number);
   return operand.typed ? "T(" + number + ")" : number;
 }
 
-std::string text_of(const Step& step) {
+std::string text_of(const Listing& listing, const Step& step) {
   std::vector<std::string> names;
-  std::ranges::transform(step.operands, std::back_inserter(names), name_of);
+  names.reserve(step.operands.size());
+  for (const Operand& operand : step.operands) names.push_back(name_of(listing, operand));
   return filled(step.pattern, names);
 }
 
@@ -111,12 +113,16 @@ class Table {
 
 std::string as_statements(const Listing& listing) {
   std::string text;
+  // GCC keeps a constant struct, such as a dual number, in memory.
   for (std::size_t i = 0; i < listing.steps.size(); i++)
-    text += fmt::format("const T a{} = {};\n", i, text_of(listing.steps[i]));
-  for (const Step& result : listing.results) text += text_of(result) + ";\n";
+    text += fmt::format("T a{} = {};\n", i, text_of(listing, listing.steps[i]));
+  for (const Step& result : listing.results) text += text_of(listing, result) + ";\n";
   return text;
 }
 
-std::string as_table(const Listing& listing) { return Table(listing).text(); }
+std::string as_table(const Listing& listing) {
+  return (listing.variables.empty() ? "" : fmt::format("const T v[] = {{{}}};\n", fmt::join(listing.variables, ", "))) +
+         Table(listing).text();
+}
 
 }  // namespace sinter::formula

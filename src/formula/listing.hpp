@@ -23,6 +23,8 @@ struct Step {
 };
 
 struct Listing {
+  /// An expression for each variable, if they are not in `v`.
+  std::vector<std::string> variables;
   std::vector<Step> steps;
   /// Each of these is a whole statement, and has one operand.
   std::vector<Step> results;

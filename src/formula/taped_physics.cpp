@@ -16,9 +16,6 @@ using detail::PhysicsInstance;
 using detail::PhysicsPart;
 using detail::Role;
 
-/// Longer physics becomes a table, which compiles at once but runs slowly.
-constexpr int heaviest_physics = 8000;
-
 struct Taped {
   std::string name, source;
   Expansion expansion;
@@ -47,17 +44,32 @@ std::string type_of(const PhysicsPart& part, int dim) {
   return fmt::format("{}<T, {}, {}>", part.role == Role::rate ? "Rate" : "State", dim, part.components);
 }
 
+/// The entries of the flat arguments and the flat site, as the struct's call has them.
+std::vector<std::string> variables_of(const PhysicsInstance& model, int dim) {
+  std::vector<std::string> names;
+  for (const PhysicsPart& part : model.arguments) {
+    for (int i = 0; i < (has_gradient(part.role) ? 1 + dim : 1) * part.components; i++) {
+      const int c = i % part.components, row = i / part.components;
+      names.push_back(!has_gradient(part.role) ? fmt::format("u{}[{}]", part.first, c)
+                      : row == 0               ? fmt::format("u{}.value[{}]", part.first, c)
+                                               : fmt::format("u{}.gradient[{}][{}]", part.first, c, row - 1));
+    }
+  }
+  for (int i = 0; i < detail::site_coefficients; i++)
+    names.push_back(fmt::format("at.{}[{}]", i < detail::site_normal ? "x" : "normal", std::min(i % 3, dim - 1)));
+  for (int i = 0; i < max_coefficients; i++) names.push_back(fmt::format("at.coefficient[{}]", i));
+  return names;
+}
+
 std::string source_of(Taped& taped, int dim) {
   const PhysicsInstance& model = taped.instances[dim - 1];
-  const std::string body = emit(taped.expansion, taped.numbers, 256, heaviest_physics);
+  const std::string body = emit_physics(taped.expansion, variables_of(model, dim), taped.numbers);
   // A struct cannot have an empty array.
   taped.numbers.push_back(0);
-  std::string parameters, stores;
+  std::string parameters;
   std::vector<std::string> results;
-  for (const PhysicsPart& part : model.arguments) {
+  for (const PhysicsPart& part : model.arguments)
     parameters += fmt::format("const {}& u{}, ", type_of(part, dim), part.first);
-    stores += fmt::format("detail::Flat<{0}>::store(u{1}, v + {1});\n", type_of(part, dim), part.first);
-  }
   for (const PhysicsPart& part : model.results) {
     results.push_back(part.role == Role::numbers
                           ? fmt::format("generate<{}>([&](int i) {{ return w[{} + i]; }})", part.components, part.first)
@@ -65,10 +77,9 @@ std::string source_of(Taped& taped, int dim) {
   }
   return fmt::format(
       "namespace sinter {{\nstruct Taped {{\ndouble n[{}];\n"
-      "template <class T> SINTER_POINT auto operator()({}const Site<T, {}>& at) const {{\nT v[{}], w[{}];\n{}"
-      "detail::store_site(at, v + {});\n{}return fluxes({});\n}}\n}};\n}}\n",
-      taped.numbers.size(), parameters, dim, taped.expansion.tree.variables, model.results_size, stores,
-      model.arguments_size, body, fmt::join(results, ", "));
+      "template <class T> SINTER_POINT auto operator()({}const Site<T, {}>& at) const {{\n"
+      "T w[{}];\n{}return fluxes({});\n}}\n}};\n}}\n",
+      taped.numbers.size(), parameters, dim, model.results_size, body, fmt::join(results, ", "));
 }
 
 /// Whether a matrix of [column][row] is symmetric but for rounding. It is not if an entry is not finite.

@@ -19,6 +19,8 @@ constexpr std::int64_t most_to_estimate = 30000;
 constexpr double seconds_for_a_stall = 3, seconds_for_a_breakdown = 0.2;
 /// More smoothing is worth a new start only for a solve of more cycles than this.
 constexpr double many_cycles = 150;
+/// Where the host would make GAMG's levels for a device, that takes longer than so many cycles.
+constexpr double endless_cycles = 1500;
 /// The share of a correction's energy that rounding may have.
 constexpr double tolerable_rounding = 1e-5;
 
@@ -100,7 +102,10 @@ bool Cycle::find_remedy(const Trouble& trouble) {
   remedy_ = trouble.kind != not_finite ? with_factorization(trouble) : std::nullopt;
   if (remedy_) return true;
   Design design = design_;
-  if (coarser_meshes_may_mislead()) {
+  const bool host_makes_levels = Bottom::matrix_type(levels_[levels_.coarser_meshes()].space(), false) != nullptr &&
+                                 levels_.finest().space().context.on_device();
+  if (coarser_meshes_may_mislead() &&
+      (!host_makes_levels || trouble.kind != stall || trouble.cycles > endless_cycles)) {
     design.lowest = levels_.coarser_meshes();
     design.direct = false;
   } else if (std::isfinite(stages_.empty() ? NAN : stages_.back().smoother.safest_load()) &&

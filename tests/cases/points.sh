@@ -12,13 +12,13 @@ square=(-method mpm -dm_plex_dim 2 -dm_plex_box_faces "4,4" -expect_fallbacks "0
 # A disc is thrown across the mesh, and keeps its shape.
 test_flying_points() {
   app elasticity "$1" "${square[@]}" -dm_plex_box_faces 12,12 -region '(x - 0.2)^2 + (y - 0.5)^2 < 0.02' -model neo-hookean \
-    -E 100 -nu 0.3 -density 1 -gravity 0,-2 -initial_velocity 0.6,0.9 -analysis dynamic -dt 0.05 -max_time 1 -output u.vtu \
+    -E 100 -nu 0.3 -density 1 -gravity 0,-2 -initial_velocity 0.6,0.9 -analysis dynamic -dt 0.05 -max_time 1 \
     -expect_mean_displacement_0 0.6,1e-4 -expect_mean_displacement_1 -0.1,1e-3 -expect_mean_velocity_1 -1.1,1e-4 \
     -expect_max_strain_energy 1e-8 -expect_late_compilations 0,0
-  grep -aq 'Name="velocity"' u.vtu
   # A bar swings in its first mode.
   app elasticity "$1" "${square[@]}" -dm_plex_box_faces 16,1 -E 1 -nu 0 -density 1 -bc_roller 4,1,3 -analysis dynamic \
-    -initial_velocity '0.001*sin(pi*x/2),0' -dt 0.02 -max_time 1 -expect_mean_displacement_0 '0.004/pi^2,0.003'
+    -initial_velocity '0.001*sin(pi*x/2),0' -dt 0.02 -max_time 1 -expect_mean_displacement_0 '0.004/pi^2,0.003' -output u.vtu
+  grep -aq 'Name="velocity"' u.vtu
 }
 
 # Between smooth walls the strain is uniform, and the stress is K e + (2/3) s, with s the yield stress after hardening.

@@ -250,8 +250,8 @@ TEST(Emit, SharesSubexpressionsAndLeavesNumbersOut) {
   std::vector<double> numbers;
   const std::string code = sinter::formula::emit(Formula("sin(2*3*x)^2 + 6*sin(6*x)"), numbers);
   EXPECT_EQ(code,
-            "const T a0 = n[0] * v[0];\nconst T a1 = sinter::sin(a0);\nconst T a2 = sinter::power<2>(a1);\n"
-            "const T a3 = n[1] * a1;\nconst T a4 = a2 + a3;\nreturn a4;\n");
+            "T a0 = n[0] * v[0];\nT a1 = sinter::sin(a0);\nT a2 = sinter::power<2>(a1);\n"
+            "T a3 = n[1] * a1;\nT a4 = a2 + a3;\nreturn a4;\n");
   EXPECT_EQ(numbers, (std::vector<double>{6, 6}));
   numbers.clear();
   EXPECT_EQ(sinter::formula::emit(Formula("sin(1*x)^2 + 0*sin(1*x)"), numbers), code);

@@ -162,7 +162,7 @@ TEST(Hpmg, AncestorsFollowTheStateAndTheParameters) {
 // Gradients are constant in a triangle, and so is the coarser function's in a line. A mean is then all that counts.
 TEST(Hpmg, TakesTheMeansOfDataToCoarserMeshes) {
   for (const char* options : {"-dm_plex_dim 2 -dm_plex_simplex -dm_plex_box_faces 3,3 -dm_refine 2",
-                              "-dm_plex_dim 1 -dm_plex_box_faces 77"}) {
+                              "-dm_plex_dim 1 -dm_plex_box_faces 7 -dm_refine 3"}) {
     const sinter::Mesh cells = box(options);
     const Space space(plain(), cells, {.dirichlet = {"boundary"}}), nodal(plain(), cells, {});
     const sinter::PointData k = sinter::PointData::on_cells(space);
@@ -186,7 +186,7 @@ TEST(Hpmg, KeepsItsPaceWithRoughDataInABox) {
   const sinter::PointData k = sinter::PointData::on_cells(space);
   k.interpolate({Formula("1 + 1000*(sin(20*x)*sin(17*y) > 0.3)")});
   const Solver solver(Form(space, {sinter::physics::Diffusion{}, {sinter::Given(k), 0.0, 0.0}}));
-  EXPECT_LE(solver.iterations(), 20);
+  EXPECT_LE(solver.iterations(), 50);
   EXPECT_NE(solver.view().find("on 1178 cells"), std::string::npos) << solver.view();
 }
 

@@ -102,11 +102,4 @@ SINTER_POINT SiteWith<T, dim, Potential> load_site(const T* site, const Potentia
           potential};
 }
 
-template <class T, int dim>
-SINTER_POINT void store_site(const Site<T, dim>& at, T* site) {
-  Flat<Vec<T, dim>>::store(at.x, site);
-  Flat<Vec<T, dim>>::store(at.normal, site + site_normal);
-  Flat<Vec<T, max_coefficients>>::store(at.coefficient, site + site_coefficients);
-}
-
 }  // namespace sinter::detail
