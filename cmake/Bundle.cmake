@@ -26,6 +26,13 @@ function(sinter_prefer_bundle folder)
   endforeach()
 endfunction()
 
+# SLEPc's build names PETSc's folder in full, and the copy must look beside itself instead.
+install(CODE "
+  file(GLOB copies \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${bundle}/lib/libslepc.so.*.*.*\")
+  foreach(copy IN LISTS copies)
+    file(RPATH_SET FILE \"\${copy}\" NEW_RPATH [[$ORIGIN]])
+  endforeach()")
+
 file(GLOB headers ${PETSc_INCLUDEDIR}/petsc*.h ${PETSc_INCLUDEDIR}/petsc*.hpp)
 install(FILES ${headers} DESTINATION ${bundle}/include)
 install(DIRECTORY ${PETSc_INCLUDEDIR}/petsc DESTINATION ${bundle}/include)

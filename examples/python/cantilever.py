@@ -43,7 +43,7 @@ smoother = sinter.Form(smoothing, density, design=design, radius=max(0.6 / n, 0.
 solid = sinter.Form(lambda u, modulus: Flux(gradient=stress(u, modulus)), u, modulus=modulus)
 solid.add(load, on=sinter.faces("xmax"))
 compliance = sinter.Integral(lambda u, modulus: np.sum(stress(u, modulus) * u.gradient), u, modulus=modulus)
-volume = sinter.Integral(lambda design: design.value / 2, design)
+cell_shares = sinter.Field(design.space, 1 / mesh.cells)
 values = xp.from_dlpack(design).copy()
 
 for step in range(arguments.steps):
@@ -53,15 +53,16 @@ for step in range(arguments.steps):
     modulus.assign(1e-4 + smooth**3)
     solid.solve(ksp_rtol=1e-5)
     # Compliance is its own adjoint, so its derivative by the modulus is minus the partial one.
-    by_density = sinter.Field(density.space, 3 * smooth**2 * xp.from_dlpack(compliance.partial(modulus)))
+    by_modulus = compliance.partial(modulus)
+    by_density = sinter.Field(density.space, 3 * smooth**2 * xp.from_dlpack(by_modulus))
     gain = xp.maximum(xp.from_dlpack(smoother.gradient(by_density, design)), 0)
     wanted, least, most = values * xp.sqrt(gain * mesh.cells), xp.maximum(values - move, 1e-3), xp.minimum(values + move, 1)
     low, high = 1e-6, 1e6
     while high > 1.001 * low:
         factor = np.sqrt(low * high)
         design.assign(values := xp.clip(factor * wanted, least, most))
-        low, high = (low, factor) if volume.value() > share else (factor, high)
-    line = f"step {step}: compliance {compliance.value():.4f}, {solid.iterations[1]} iterations"
+        low, high = (low, factor) if design.dot(cell_shares) > share else (factor, high)
+    line = f"step {step}: compliance {by_modulus.dot(modulus):.4f}, {solid.iterations[1]} iterations"
     if sinter.rank == 0:
         print(f"{line}, {time.perf_counter() - start:.2f} s", flush=True)
 

@@ -27,11 +27,12 @@ std::vector<NamedField> fields_of(const Named& named) {
   return fields;
 }
 
-/// The residual of a form that stands for a derivative. The entries that are prescribed do not vary.
-void slope(const Form& form, const Vector& u, Vector& f) {
+/// The residual of a form that stands for a derivative. The entries that are prescribed do not vary, so their own
+/// equations, which a form with no terms has too, are taken out.
+void slope(const Form& form, const Form& empty, const Vector& u, Vector& f) {
   const Handle<::Vec> own_equations = form.space().create_vector();
   form.residual(u, f);
-  Form(form.space()).residual(u, own_equations);
+  empty.residual(u, own_equations);
   call(VecAXPY(f, -1, own_equations));
 }
 

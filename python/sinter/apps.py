@@ -76,7 +76,8 @@ def _launch(app: str, case: str, ranks: int, report: pathlib.Path) -> dict[str, 
     launcher = next(path for name in ("sinter-mpiexec", "mpiexec") if (path := _PROGRAMS / name).exists())
     command = [str(launcher), "-n", str(ranks)] if ranks > 1 else []
     command += [str(_PROGRAMS / f"sinter-{app}"), "-options_string_yaml", case]
-    environment = {key: value for key, value in os.environ.items() if not _OF_LAUNCHERS.match(key)}
+    is_launched = "PMI_RANK" in os.environ or "PMIX_RANK" in os.environ
+    environment = {key: value for key, value in os.environ.items() if not (is_launched and _OF_LAUNCHERS.match(key))}
     done = subprocess.run(
         command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", env=environment
     )

@@ -1,6 +1,7 @@
 """Functions of a space, and their values as arrays."""
 
 import dataclasses
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -150,6 +151,10 @@ class Unknowns:
         self.mesh = fields[0].space.mesh
         self.space = _core.MixedSpace([field.space._core for field in fields])
         self._whole = self.space.create_vector() if len(fields) > 1 else None
+
+    @functools.cached_property
+    def empty_form(self) -> _core.Form:
+        return _core.Form(self.space)
 
     def gather(self) -> _core.Vector:
         """The vector with the fields' present values."""

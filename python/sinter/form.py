@@ -218,7 +218,7 @@ class Form:
         slopes = np.zeros(self._terms[numbers[0]].trace.parameters[name].shape)
         change = self._unknowns.space.create_vector()
         for entry in range(slopes.size):
-            self._shadow(name, entry).slope(state, change)
+            self._shadow(name, entry).slope(self._unknowns.empty_form, state, change)
             slopes.flat[entry] = -change.dot(adjoint)
         return (slopes + (integral.partial(name) if integral else 0))[()]
 

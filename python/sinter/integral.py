@@ -101,7 +101,7 @@ class Integral:
         if self._history is not None:
             self._slopes.history(0).values().copy_from(self._history.values())
         whole = self._unknowns.space.create_vector()
-        self._slopes.slope(self._unknowns.gather(), whole)
+        self._slopes.slope(self._unknowns.empty_form, self._unknowns.gather(), whole)
         parts = [
             self._unknowns.part(self.fields.index(field), whole) if field in self.fields else Field(field.space)
             for field in ([by] if isinstance(by, Field) else by)

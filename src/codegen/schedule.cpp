@@ -246,7 +246,7 @@ void arrange(KernelPlan& kernel, Schedule schedule, int points, int memory, cons
 /// Left to itself the compiler saves registers, and so waits for each point's stored numbers in turn. With a bound it
 /// spends them on loading ahead. A kernel that stores nothing has no bound, unless it would just miss a fifth warp for
 /// each scheduler.
-int blocks_for_loading_ahead(const KernelPlan& kernel) {
+int blocks_for_loading_ahead(const KernelPlan& kernel, bool memory_is_scarce) {
   int numbers = kernel.function.inputs + kernel.function.outputs;
   bool stored = false;
   for (const FieldPlan& field : kernel.inputs) {
@@ -263,7 +263,7 @@ int blocks_for_loading_ahead(const KernelPlan& kernel) {
   numbers = numbers * bytes_of(kernel.precision) / 8;
   if (!stored) {
     const bool just_misses = recomputes_geometry(kernel) && !kernel.in_layers && numbers >= 48 && numbers <= 55;
-    return just_misses ? processor_registers / (96 * kernel.threads) : 0;
+    return just_misses && !memory_is_scarce ? processor_registers / (96 * kernel.threads) : 0;
   }
   const int registers = numbers <= 50 ? 128 : numbers <= (recomputes_geometry(kernel) ? 100 : 75) ? 168 : 255;
   return std::max(1, processor_registers / (registers * kernel.threads));
@@ -304,7 +304,7 @@ void size_team(KernelPlan& kernel, const Limits& limits, const Choices& choices)
   kernel.threads = round_up(kernel.cells * jobs, limits.warp);
   if (kernel.body == Body::assemble_at_points) kernel.threads = std::max(kernel.threads, 64);
   if (kernel.threads > 2 * most_threads) kernel.threads = most_threads;
-  kernel.blocks_a_processor = choices.blocks_a_processor.value_or(blocks_for_loading_ahead(kernel));
+  kernel.blocks_a_processor = choices.blocks_a_processor.value_or(blocks_for_loading_ahead(kernel, memory_is_scarce));
   // Padding must then not cost a block. Shared memory is dealt out in pieces of this size.
   constexpr int piece = 512;
   const int room = memory_is_scarce ? limits.processor_shared_bytes / blocks_held(kernel.cells) / piece * piece

@@ -257,6 +257,7 @@ void Particles::carry(const Space& space, ::Vec displacement, const Placement& n
         "only material points can be carried, and only by a vector");
   check(std::ranges::min(next.scale) > 0, "the mesh of material points cannot have a scale of {}",
         std::ranges::min(next.scale));
+  const petsc::Event event(petsc::Event::Kind::carry);
   const std::shared_ptr<Rule> full = Rule::of(cloud_, Rule::full);
   Vector total = petsc::field_at_particles(space, displacement, full, false);
   for (const auto& [kind, known] : cloud_->rules) {

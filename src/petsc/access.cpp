@@ -77,9 +77,9 @@ void Access::release() {
 }
 
 Event::Event(Kind kind) {
-  static constexpr std::array names{"SinterMesh",      "SinterSpace",  "SinterResidual",
-                                    "SinterIntegrate", "SinterMult",   "SinterDiagonal",
-                                    "SinterAssemble",  "SinterOutput", "SinterTransfer"};
+  static constexpr std::array names{"SinterMesh",     "SinterSpace",    "SinterResidual", "SinterIntegrate",
+                                    "SinterMult",     "SinterDiagonal", "SinterAssemble", "SinterOutput",
+                                    "SinterTransfer", "SinterCarry"};
   static std::array<PetscLogEvent, names.size()> events{};
   static bool registered = false;
   if (!registered) {

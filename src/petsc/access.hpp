@@ -53,7 +53,7 @@ class Access {
 /// Times work as an event of -log_view.
 class Event {
  public:
-  enum class Kind { mesh, space, residual, integrate, mult, diagonal, assemble, output, transfer };
+  enum class Kind { mesh, space, residual, integrate, mult, diagonal, assemble, output, transfer, carry };
 
   explicit Event(Kind kind);
   Event(const Event&) = delete;

@@ -18,11 +18,17 @@ using enum Action;
 const Physics poisson(physics::Diffusion(), {1.0, 0.0, Formula("x*y")});
 const Physics varying(physics::Diffusion(), {Formula("2 + sin(x*y*z)"), 1.0, 1.0});
 
+/// On NVIDIA's cards, an apply with lines of 7 points is a quarter faster with a fifth warp and a few spilled
+/// registers.
+int tolerable_spill(const std::string& architecture, int points) {
+  return architecture.starts_with("sm_") && points == 7 ? 32 : 0;
+}
+
 TEST_P(GpuCompilation, PoissonDoesNotSpill) {
   for (int degree = 1; degree <= 8; degree++) {
     SCOPED_TRACE(degree);
     const spec::Operator op = on_box({}, poisson, degree, 1, degree + 2).spec;
-    EXPECT_EQ(compile(op, apply), 0);
+    EXPECT_LE(compile(op, apply), tolerable_spill(GetParam(), degree + 2));
     if (degree % 4 == 0) {
       EXPECT_EQ(compile(op, diagonal), 0);
     }
@@ -38,7 +44,8 @@ TEST_P(GpuCompilation, LongPoissonDoesNotSpill) {
         SCOPED_TRACE(std::to_string(degree) + " with " + std::to_string(extra) + " more points");
         const spec::Operator op = on_box({}, physics, degree, 1, degree + 1 + extra).spec;
         for (const Action action : {apply, diagonal, coo})
-          EXPECT_EQ(compile(op, action), 0) << static_cast<int>(action);
+          EXPECT_LE(compile(op, action), action == apply ? tolerable_spill(GetParam(), degree + 1 + extra) : 0)
+              << static_cast<int>(action);
         EXPECT_EQ(compile(on_box({}, physics, degree, 1, degree + 1 + extra, 1, false).spec, apply), 0);
       }
     }

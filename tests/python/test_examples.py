@@ -53,4 +53,4 @@ def test_cantilever(script, capsys):
     names = script("cantilever.py", "--cells", 8, "--steps", 15)
     history = [float(each) for each in re.findall(r"compliance ([0-9.]+)", capsys.readouterr().out)]
     assert history[-1] < history[0] / 4
-    assert names["volume"].value() == pytest.approx(0.2, rel=2e-3)
+    assert sinter.integrate(lambda design: design.value / 2, names["design"]) == pytest.approx(0.2, rel=2e-3)
