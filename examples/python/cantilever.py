@@ -56,7 +56,11 @@ for step in range(arguments.steps):
     by_modulus = compliance.partial(modulus)
     by_density = sinter.Field(density.space, 3 * smooth**2 * xp.from_dlpack(by_modulus))
     gain = xp.maximum(xp.from_dlpack(smoother.gradient(by_density, design)), 0)
-    wanted, least, most = values * xp.sqrt(gain * mesh.cells), xp.maximum(values - move, 1e-3), xp.minimum(values + move, 1)
+    wanted, least, most = (
+        values * xp.sqrt(gain * mesh.cells),
+        xp.maximum(values - move, 1e-3),
+        xp.minimum(values + move, 1),
+    )
     low, high = 1e-6, 1e6
     while high > 1.001 * low:
         factor = np.sqrt(low * high)
@@ -68,4 +72,9 @@ for step in range(arguments.steps):
 
 if arguments.picture and (grid := sinter.to_pyvista(density=density)):
     body = grid.clip_scalar(scalars="density", value=0.4, invert=False)
-    body.plot(color="lightsteelblue", screenshot=arguments.picture, off_screen=True, cpos=[(2.6, -3.6, 1.9), (1, 0.5, 0.45), (0, 0, 1)])
+    body.plot(
+        color="lightsteelblue",
+        screenshot=arguments.picture,
+        off_screen=True,
+        cpos=[(2.6, -3.6, 1.9), (1, 0.5, 0.45), (0, 0, 1)],
+    )

@@ -4,13 +4,14 @@ material.py MESH [PICTURE]
 """
 
 import sys
+from typing import Any
 
 import numpy as np
 
 import sinter
 from sinter import Flux, State, Tensor
 
-RUBBER = {"mu": 1.0, "limit": 2.0, "bulk": 5.0}
+RUBBER: dict[str, Any] = {"mu": 1.0, "limit": 2.0, "bulk": 5.0}
 
 
 def energy(f: Tensor, mu: Tensor, limit: Tensor, bulk: Tensor) -> Tensor:

@@ -113,4 +113,9 @@ def run(app: str, options: Mapping[str, Any], *, ranks: int | None = None, field
         folder.cleanup()
         raise _core.Error(outcome["error"])
     output = case.get("output")
-    return Result(outcome["report"], outcome["log"], pathlib.Path(output).absolute() if isinstance(output, str | os.PathLike) else None, folder)
+    return Result(
+        outcome["report"],
+        outcome["log"],
+        pathlib.Path(output).absolute() if isinstance(output, str | os.PathLike) else None,
+        folder,
+    )

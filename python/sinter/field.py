@@ -52,7 +52,9 @@ class Field:
             else:
                 core.interpolate([values._given()], self._vector)
         elif isinstance(values, str | float | int | np.number):
-            core.interpolate([spelling(values if isinstance(values, str) else float(values))] * components, self._vector)
+            core.interpolate(
+                [spelling(values if isinstance(values, str) else float(values))] * components, self._vector
+            )
         elif isinstance(values, Sequence) and len(values) == components and all(map(np.isscalar, values)):
             core.interpolate([spelling(each) for each in values], self._vector)
         elif callable(values):
@@ -128,7 +130,7 @@ class Field:
         return self._current().dot(other._current())
 
     def __call__(self, points: ArrayLike) -> NDArray[np.float64]:
-        """The values at a point, or at rows of points, which are the same on all ranks. They are NaN outside the mesh."""
+        """The values at a point, or at rows of points, which are the same on all ranks. Outside, they are NaN."""
         from .integral import Integral
 
         return Integral(lambda u: u.value, self).at(points)
@@ -171,7 +173,9 @@ class Unknowns:
 
     def join(self, parts: Sequence[Field], whole: _core.Vector | None = None) -> _core.Vector:
         """One vector of other fields of the same spaces."""
-        if len(parts) != len(self.fields) or any(a.space is not b.space for a, b in zip(parts, self.fields, strict=True)):
+        if len(parts) != len(self.fields) or any(
+            a.space is not b.space for a, b in zip(parts, self.fields, strict=True)
+        ):
             raise _core.Error("there must be a field for each unknown, in that unknown's own Space")
         if self._whole is None:
             return parts[0]._current()

@@ -35,7 +35,9 @@ if ranks > 1:
 def need_petsc4py() -> None:
     """Raises an Error unless objects can pass between petsc4py and Sinter."""
     if not _shares_petsc:
-        raise _core.Error("this needs a Sinter that is built on petsc4py's PETSc. Install petsc4py, and then Sinter again")
+        raise _core.Error(
+            "this needs a Sinter that is built on petsc4py's PETSc. Install petsc4py, and then Sinter again"
+        )
 
 
 def handle_of(thing: object, *kinds: str) -> int:

@@ -244,6 +244,8 @@ def grad(function: Callable[..., Any]) -> Callable[..., Tensor]:
         leaves = nodes_of(inputs)
         result = lift(tape, function(inputs, *more, **keywords))
         slopes = [slope for node in nodes_of(result) for slope in tape.gradient(node, leaves)]
-        return Tensor(tape, np.reshape(tape.substitute(slopes, leaves, nodes_of(argument)), result.shape + argument.shape))
+        return Tensor(
+            tape, np.reshape(tape.substitute(slopes, leaves, nodes_of(argument)), result.shape + argument.shape)
+        )
 
     return derivative

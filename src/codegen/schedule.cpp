@@ -262,7 +262,9 @@ int blocks_for_loading_ahead(const KernelPlan& kernel, bool memory_is_scarce) {
   if (kernel.body != Body::apply) return 0;
   numbers = numbers * bytes_of(kernel.precision) / 8;
   if (!stored) {
-    const bool just_misses = recomputes_geometry(kernel) && !kernel.in_layers && numbers >= 48 && numbers <= 55;
+    // Physics with more numbers than a gradient each way and the geometry has too many temporaries for that.
+    const bool is_light = kernel.function.inputs + kernel.function.outputs <= 16 && !kernel.in_layers;
+    const bool just_misses = is_light && recomputes_geometry(kernel) && numbers >= 48 && numbers <= 55;
     return just_misses && !memory_is_scarce ? processor_registers / (96 * kernel.threads) : 0;
   }
   const int registers = numbers <= 50 ? 128 : numbers <= (recomputes_geometry(kernel) ? 100 : 75) ? 168 : 255;

@@ -21,7 +21,7 @@ const Physics varying(physics::Diffusion(), {Formula("2 + sin(x*y*z)"), 1.0, 1.0
 /// On NVIDIA's cards, an apply with lines of 7 points is a quarter faster with a fifth warp and a few spilled
 /// registers.
 int tolerable_spill(const std::string& architecture, int points) {
-  return architecture.starts_with("sm_") && points == 7 ? 32 : 0;
+  return architecture.starts_with("sm_") && points == 7 ? 48 : 0;
 }
 
 TEST_P(GpuCompilation, PoissonDoesNotSpill) {

@@ -95,7 +95,9 @@ def test_run(backend, tmp_path):
 
 def test_the_stub_has_what_the_module_has():
     def members(body):
-        return {node.name: node for node in body if isinstance(node, ast.ClassDef | ast.FunctionDef) and node.name[0] != "_"}
+        return {
+            node.name: node for node in body if isinstance(node, ast.ClassDef | ast.FunctionDef) and node.name[0] != "_"
+        }
 
     def public(thing):
         return {name for name in vars(thing) if name[0] not in "_@"}

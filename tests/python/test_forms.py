@@ -62,7 +62,9 @@ def test_stokes(backend):
     mesh = Mesh.box([4, 4], backend=backend)
     u = Field(Space(mesh, 2, 2, {"xmin": ["y*(1 - y)", 0], "xmax": [None, 0], "ymin": 0, "ymax": 0}))
     p = Field(Space(mesh))
-    Form(lambda u, p: (Flux(gradient=u.gradient - p.value * np.eye(2)), Flux(value=-np.trace(u.gradient))), u, p).solve()
+    Form(
+        lambda u, p: (Flux(gradient=u.gradient - p.value * np.eye(2)), Flux(value=-np.trace(u.gradient))), u, p
+    ).solve()
     np.testing.assert_allclose([*u([0.7, 0.5]), p([0.25, 0.1])], [0.25, 0, 1.5], atol=1e-7)
 
 

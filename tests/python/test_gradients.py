@@ -20,12 +20,16 @@ def check(form, objective, fields=(), parameters=None):
         value()
         start, direction = field.array.copy(), np.random.default_rng(sinter.rank).uniform(0, 1, field.array.shape)
         slope = form.gradient(objective, field).dot(Field(field.space, direction))
-        assert slope == pytest.approx(difference(lambda h, f=field, s=start, d=direction: f.assign(s + h * d) or value()), rel=1e-6)
+        assert slope == pytest.approx(
+            difference(lambda h, f=field, s=start, d=direction: f.assign(s + h * d) or value()), rel=1e-6
+        )
         field.assign(start)
     for name, start in (parameters or {}).items():
         value()
         slope = np.sum(form.gradient(objective, name))
-        assert slope == pytest.approx(difference(lambda h, n=name, s=start: form.set(**{n: np.add(s, h)}) or value()), rel=1e-6)
+        assert slope == pytest.approx(
+            difference(lambda h, n=name, s=start: form.set(**{n: np.add(s, h)}) or value()), rel=1e-6
+        )
         form.set(**{name: start})
 
 
@@ -51,7 +55,9 @@ def test_a_branch_far_away_is_seen_not_to_be_symmetric(backend):
 
 def test_a_solid_with_a_slip_condition_and_a_load_on_faces(backend):
     def rubber(u, mu):
-        return Flux(gradient=sinter.grad(lambda f: mu * (np.sum(f * f) / 2 - np.log(np.linalg.det(f))))(np.eye(2) + u.gradient))
+        return Flux(
+            gradient=sinter.grad(lambda f: mu * (np.sum(f * f) / 2 - np.log(np.linalg.det(f))))(np.eye(2) + u.gradient)
+        )
 
     mesh = Mesh.box([3, 2], simplex=True, backend=backend)
     u = Field(Space(mesh, 2, 2, {"xmin": [0, None], "ymin": [None, "0.1*x"]}))
@@ -63,7 +69,9 @@ def test_a_solid_with_a_slip_condition_and_a_load_on_faces(backend):
 
 def test_several_fields_and_a_gradient_as_an_input(backend):
     def flow(u, p, nu, g):
-        return Flux(value=u.gradient @ u.value - g, gradient=nu * u.gradient - p.value * np.eye(2)), Flux(value=-np.trace(u.gradient))
+        return Flux(value=u.gradient @ u.value - g, gradient=nu * u.gradient - p.value * np.eye(2)), Flux(
+            value=-np.trace(u.gradient)
+        )
 
     mesh = Mesh.box([3, 3], backend=backend)
     u, p = Field(Space(mesh, 2, 2, {"xmin": ["y*(1 - y)", 0], "ymin": 0, "ymax": 0})), Field(Space(mesh))
@@ -83,5 +91,10 @@ def test_torch(backend):
     inputs = torch.from_dlpack(k).clone().requires_grad_(), torch.tensor(0.5, dtype=torch.float64, requires_grad=True)
     # The second solve comes between the first and its backward pass.
     assert torch.autograd.gradcheck(
-        lambda k, a: energy(solve(k, a), k) + solve(2 * k, a).sum(), inputs, eps=1e-4, atol=1e-8, rtol=1e-6, nondet_tol=1e-9
+        lambda k, a: energy(solve(k, a), k) + solve(2 * k, a).sum(),
+        inputs,
+        eps=1e-4,
+        atol=1e-8,
+        rtol=1e-6,
+        nondet_tol=1e-9,
     )

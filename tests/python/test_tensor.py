@@ -71,8 +71,12 @@ def test_random_expressions_and_their_derivatives(traced):
 
 def test_derivatives(traced):
     c = A.T @ A
-    np.testing.assert_allclose(traced(lambda a, v: sinter.grad(np.linalg.det)(a.T @ a)), np.linalg.det(c) * np.linalg.inv(c))
-    np.testing.assert_allclose(traced(lambda a, v: sinter.grad(sinter.grad(lambda w: (w @ a @ w) / 2))(v)), (A + A.T) / 2)
+    np.testing.assert_allclose(
+        traced(lambda a, v: sinter.grad(np.linalg.det)(a.T @ a)), np.linalg.det(c) * np.linalg.inv(c)
+    )
+    np.testing.assert_allclose(
+        traced(lambda a, v: sinter.grad(sinter.grad(lambda w: (w @ a @ w) / 2))(v)), (A + A.T) / 2
+    )
     # The side that is not chosen has no finite slope.
     root = sinter.grad(lambda w: np.sum(np.where(w > 0, np.sqrt(w), 0)))
     np.testing.assert_allclose(traced(lambda a, v: root(v)), [0.5 / 0.4**0.5, 0, 0.5 / 0.7**0.5])
