@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core, runtime
+from .output import with_linear_types
 
 _PROGRAMS = pathlib.Path(__file__).parent / "bin"
 _APPS = ("poisson", "elasticity", "pic")
@@ -42,7 +43,7 @@ class Result:
 
     def to_pyvista(self) -> Any:
         """The mesh with the fields of the last step. It is None on all ranks but 0."""
-        return self._read("pyvista")
+        return with_linear_types(self._read("pyvista"))
 
     def to_meshio(self) -> Any:
         """The same as a meshio.Mesh, unless the case has written its own .vtkhdf file."""

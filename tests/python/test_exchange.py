@@ -76,6 +76,12 @@ def test_meshio(u):
         np.testing.assert_allclose(grid.point_data["flux"][:, 0], 2 * x - 1, atol=1e-8)
 
 
+def test_pyvista(backend):
+    pytest.importorskip("pyvista", reason="PyVista is not installed")
+    grid = sinter.to_pyvista(u=Field(Space(Mesh.box([3, 3, 3], backend=backend)), "x"))
+    assert sinter.rank > 0 or grid.clip_scalar(scalars="u", value=0.4).volume == pytest.approx(0.4)
+
+
 def test_run(backend, tmp_path):
     case = {"ceed": backend, "dm_plex": {"dim": 2, "box_faces": np.array([4, 2])}, "bc_dirichlet": {2: 0, 4: 0}}
     result = sinter.run("poisson", case | {"degree": 2, "source": "max(2, 1e-08)", "probe": {"p": (0.5, 0.5)}})
