@@ -20,7 +20,7 @@ Snapshots::Snapshots(const Problem& problem, const sinter::Space& space, const s
     : problem_(problem), space_(space), density_(space) {
   const sinter::Output checked(PETSC_COMM_WORLD, problem.output);
   for (const auto& [name, particles] : state.particles)
-    species_.try_emplace(name, particles, sinter::Projection(particles, space));
+    species_.try_emplace(name, particles, sinter::Projection(particles, space, {.keep_matrix = false}));
 }
 
 double Snapshots::time_of(int step) const { return std::stod(exact(step * problem_.dt)); }

@@ -166,13 +166,18 @@ class Particles {
   std::shared_ptr<particles::Cloud> cloud_;
 };
 
+struct ProjectionOptions {
+  /// Lets `matrix` and `solver` be used between projections. That takes a copy of the particles' coordinates.
+  bool keep_matrix = true;
+};
+
 /// The function of a scalar space, with no Dirichlet conditions, that fits values at the particles best in the sum of
 /// squares. If the particles have a field "weight" (1), each counts by the magnitude of that. In cells that they cover
 /// sparsely or unevenly, a penalty on the gradient decides what they leave open. Copies share everything, and every
 /// member is collective.
 class Projection {
  public:
-  Projection(const Particles& particles, const Space& space);
+  Projection(const Particles& particles, const Space& space, ProjectionOptions options = {});
 
   /// Sets `u` to the fit of a component of a field, for the particles as they are now. Throws an Error if the solver
   /// fails.

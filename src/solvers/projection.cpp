@@ -26,8 +26,10 @@ spec::QFunction penalty_function(int dim) {
 
 class ProjectionState {
  public:
-  ProjectionState(std::shared_ptr<Cloud> cloud, const std::shared_ptr<petsc::Discretization>& space)
-      : cloud_(std::move(cloud)),
+  ProjectionState(std::shared_ptr<Cloud> cloud, const std::shared_ptr<petsc::Discretization>& space,
+                  ProjectionOptions options)
+      : options_(options),
+        cloud_(std::move(cloud)),
         space_(space),
         shell_(std::make_shared<petsc::Shell>(space->context,
                                               std::shared_ptr<const petsc::VectorLayout>(space, &space->layout()))),
@@ -51,8 +53,14 @@ class ProjectionState {
     call(KSPSetFromOptions(ksp_));
   }
 
-  [[nodiscard]] Mat matrix() const { return matrix_; }
-  [[nodiscard]] KSP solver() const { return ksp_; }
+  [[nodiscard]] Mat matrix() const {
+    check(options_.keep_matrix, "a projection without keep_matrix has no matrix to give");
+    return matrix_;
+  }
+  [[nodiscard]] KSP solver() const {
+    check(options_.keep_matrix, "a projection without keep_matrix has no solver to give");
+    return ksp_;
+  }
 
   void project(const std::string& field, int component, ::Vec u) {
     Cloud::Column& column = cloud_->column(field, component);
@@ -114,10 +122,15 @@ class ProjectionState {
 
   /// Takes the particles' places, if they have moved.
   void follow_particles() {
-    if (version_ == cloud_->version) return;
-    // The matrix may outlive the particles' next move, so it has coordinates of its own.
+    double* reference = cloud_->columns[Cloud::reference].values.data();
+    if (version_ == cloud_->version && reference_ == reference) return;
     const auto at = std::make_shared<Vector>(cloud_->context, cloud_->size * cloud_->mesh.space_dim);
-    at->copy_from(Memory::device, cloud_->columns[Cloud::reference].values.data());
+    // A matrix that is kept may outlive the particles' next move, so it needs coordinates of its own.
+    if (options_.keep_matrix || cloud_->size == 0) {
+      at->copy_from(Memory::device, reference);
+    } else {
+      at->borrow(Memory::device, reference);
+    }
     weights_ = std::make_shared<Vector>(cloud_->context, cloud_->size);
     for (Part& part : parts_) {
       const auto at_points = [&](int components) { return cloud_->at_points(part.nodes->cells, components); };
@@ -136,6 +149,7 @@ class ProjectionState {
       }
     }
     version_ = cloud_->version;
+    reference_ = reference;
   }
 
   /// Sets the matrix up for a component of a field, or for none. Returns each particle's value times its weight.
@@ -174,6 +188,7 @@ class ProjectionState {
     return products;
   }
 
+  ProjectionOptions options_;
   std::shared_ptr<Cloud> cloud_;
   std::shared_ptr<petsc::Discretization> space_;
   std::shared_ptr<petsc::Shell> shell_;
@@ -185,13 +200,15 @@ class ProjectionState {
   Handle<Mat> matrix_, sparse_;
   Handle<::Vec> load_;
   Handle<KSP> ksp_;
+  /// Of the particles, when they were last followed.
   std::int64_t version_ = -1;
+  const double* reference_ = nullptr;
 };
 
 }  // namespace particles
 
-Projection::Projection(const Particles& particles, const Space& space)
-    : state_(std::make_shared<particles::ProjectionState>(particles.cloud(), space.discretization())) {}
+Projection::Projection(const Particles& particles, const Space& space, ProjectionOptions options)
+    : state_(std::make_shared<particles::ProjectionState>(particles.cloud(), space.discretization(), options)) {}
 
 void Projection::project(const std::string& field, int component, ::Vec u) { state_->project(field, component, u); }
 

@@ -50,6 +50,23 @@ TEST(Fit, PolynomialsAreReproduced) {
   }
 }
 
+TEST(Fit, WithoutAKeptMatrixItFollowsTheParticles) {
+  const Space space(fused(), mesh("-dm_plex_dim 2 -dm_plex_simplex 1 -dm_plex_box_faces 3,3"), {.degree = 2});
+  Particles particles(space, {{{"value", 1}}});
+  sinter::Projection projection(particles, space, {.keep_matrix = false});
+  const Handle<Vec> u = space.create_vector();
+  for (const int per_cell : {64, 150}) {
+    particles.fill(per_cell);
+    sample(particles, "1 + x * y", 2);
+    projection.project("value", 0, u);
+    call(VecAXPY(u, -1, function(space, "1 + x * y")));
+    double error = 0;
+    call(VecNorm(u, NORM_INFINITY, &error));
+    EXPECT_LT(error, 1e-9);
+  }
+  EXPECT_THROW((void)projection.matrix(), sinter::Error);
+}
+
 TEST(Fit, TheMatrixSumsOverTheParticlesOfUnevenCells) {
   for (const sinter::Context& context : {fused(), plain()}) {
     const Space space(context, mesh("-dm_plex_dim 2 -dm_plex_simplex 1 -dm_plex_box_faces 3,3"), {.degree = 2});
