@@ -9,7 +9,8 @@ string(REPLACE "\n" ";" names "${names}")
 # These take long, and make test has their like on one rank or in another case.
 set(slow fault/out_of_memory/2 fault/bad_output/2 fault/cache_faults/2 bad_input/2 bad_elasticity/3 scales/3
          case/poisson/quenched_ball.yaml/2 case/elasticity/tube_inflated.yaml/1 case/elasticity/torsion.yaml/1
-         outcome/swelling_rubber/1 outcome/blown_ring/1)
+         outcome/swelling_rubber/1 outcome/blown_ring/1 case/elasticity/mpm_column.yaml/1 case/elasticity/mount.yaml/1
+         case/pic/child_langmuir.yaml/2)
 foreach(name IN LISTS names)
   add_test(NAME ${name} COMMAND ${run} ${name})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)

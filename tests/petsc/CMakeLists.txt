@@ -23,7 +23,8 @@ add_test(NAME petsc/LongHpmg/1 COMMAND test_petsc --gtest_filter=LongHpmg.*)
 add_test(NAME petsc/LongStokes/3 COMMAND ${PROJECT_BINARY_DIR}/bin/mpiexec -n 3 $<TARGET_FILE:test_petsc>
                                          --gtest_filter=LongStokes.*)
 set_tests_properties(petsc/Convergence/3 petsc/LongAdopt/3 petsc/LongShapes/1 petsc/LongStokes/1 petsc/LongStokes/3
-                     petsc/LongHpmg/1 petsc/LargeStokes/1 petsc/Stokes/3 petsc/Time/3 petsc/Fields/3 petsc/Data/3 PROPERTIES LABELS long)
+                     petsc/LongHpmg/1 petsc/LargeStokes/1 petsc/Stokes/3 petsc/Time/3 petsc/Fields/3 petsc/Data/3
+                     petsc/Hpmg/3 PROPERTIES LABELS long)
 
 add_test(NAME petsc/MovedPetsc/1 COMMAND test_petsc --gtest_filter=MovedPetsc.*)
 set_tests_properties(petsc/MovedPetsc/1 PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION SKIPPED)
