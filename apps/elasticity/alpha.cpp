@@ -100,6 +100,12 @@ PetscErrorCode Alpha::take_stage(TS /*ts*/, PetscReal /*time*/, Vec /*displaceme
 PetscErrorCode Alpha::solve_stage(SNES snes, Vec displacement) {
   Alpha* self = nullptr;
   PetscCall(SNESShellGetContext(snes, static_cast<void*>(&self)));
+  // Before its first step the TS takes two of half the length, to estimate an acceleration that `give_lagging` then
+  // replaces. The body is not solved for those.
+  PetscReal step = 0;
+  PetscCall(TSGetTimeStep(self->ts_, &step));
+  self->solved_ = step < self->step_;
+  if (self->solved_) return PETSC_SUCCESS;
   // The guess is zero, so this gives the stage's two vectors.
   PetscCall(SNESComputeFunction(snes, displacement, self->work_));
   bool solved = false;

@@ -61,7 +61,7 @@ test_points_growth() {
 test_points_restart() {
   restarts "$1" 'strain_energy kinetic_energy max_plastic_strain mean_displacement_0' "${square[@]}" -dm_plex_box_faces 6,6 \
     -region '(x > 0.2)*(x < 0.6)*(y < 0.7)' -model j2-finite -E 1000 -nu 0.3 -yield_stress 10 -hardening 100 -density 1 -bc_clamp 1 \
-    -analysis dynamic -initial_velocity '3*y,-y' -dt 0.02 -max_time 0.16
+    -analysis dynamic -initial_velocity '3*y,-y' -dt 0.02 -max_time 0.16 -expect_cutbacks 0,0 -expect_snes_iterations 37,0.25
 }
 
 test_bad_points() {
