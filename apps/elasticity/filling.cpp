@@ -71,6 +71,7 @@ std::vector<sinter::Particles> fill_parts(const sinter::App& app, const Problem&
     app.options().reject("voxels",
                          text("they have ", problem.voxels->dimension(), " dimensions, and the mesh has ", dim, "."));
   std::vector<Extent> extents;
+  extents.reserve(problem.parts.size());
   for (const Part& part : problem.parts) extents.emplace_back(problem, part, mesh, cells);
   std::vector<sinter::Particles> sets;
   for (const Part& part : problem.parts) {

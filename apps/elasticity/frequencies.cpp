@@ -72,6 +72,7 @@ std::vector<sinter::NamedField> Frequencies::shapes() const {
   const sinter::Space space =
       any_moves(body_.settings.dirichlet) ? sinter::Space(app_.context(), body_.mesh, still) : body_.space;
   std::vector<sinter::NamedField> fields;
+  fields.reserve(shapes_.size());
   for (const sinter::Handle<Vec>& shape : shapes_) fields.push_back({text("mode_", fields.size() + 1), space, shape});
   return fields;
 }

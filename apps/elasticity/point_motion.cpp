@@ -25,6 +25,7 @@ PointMotion::PointMotion(const sinter::App& app, const Problem& problem, sinter:
 Handle<Vec> PointMotion::get(const std::string& field) const {
   std::vector<Handle<Vec>> copies;
   std::vector<Vec> parts;
+  parts.reserve(points_.sets.size());
   for (const sinter::Particles& set : points_.sets) parts.push_back(copies.emplace_back(set.vector(field)));
   Handle<Vec> nested;
   call(VecCreateNest(PETSC_COMM_WORLD, static_cast<PetscInt>(parts.size()), nullptr, parts.data(), nested.out()));

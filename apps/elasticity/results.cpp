@@ -36,6 +36,7 @@ std::vector<double> displacement_near(const Probe& probe, const Body& body) {
   sinter::physics::DisplacementNear near;
   std::copy_n(probe.point.begin(), body.dim, near.place.entry);
   std::vector<sinter::Piece> pieces;
+  pieces.reserve(body.pieces.size());
   for (const Body::Piece& piece : body.pieces) pieces.push_back({near, piece.part.group.region, {0}});
   return values_at(probe, body, pieces).rbegin()->second;
 }

@@ -13,7 +13,7 @@ constexpr PetscInt restart = 100;
 class Interruption {
  public:
   void watch(KSP ksp) {
-    call(KSPGetAndClearConvergenceTest(ksp, &own_test_, &own_context_, &own_destroy_));
+    call(KSPGetAndClearConvergenceTest(ksp, &own_test_, static_cast<void*>(&own_context_), &own_destroy_));
     call(KSPSetConvergenceTest(ksp, test, this, destroy));
   }
   /// Raises the signal's exception, if there was one.

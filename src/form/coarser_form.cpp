@@ -40,6 +40,7 @@ bool reads(const Coefficient::Scalar& coefficient, bool data) {
 /// A box keeps no parents. There, a cell that has a corner in common with a coarser one, as the same corner, is in it.
 std::vector<Index> parents_of(const Mesh& fine) {
   std::vector<Index> parents;
+  parents.reserve(fine.parents.size());
   for (const auto& [parent, child] : fine.parents) parents.push_back(parent);
   if (!parents.empty() || fine.cells() == 0) return parents;
   parents.resize(fine.cells());

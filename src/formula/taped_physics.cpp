@@ -68,6 +68,7 @@ std::string source_of(Taped& taped, int dim) {
   taped.numbers.push_back(0);
   std::string parameters;
   std::vector<std::string> results;
+  results.reserve(model.results.size());
   for (const PhysicsPart& part : model.arguments)
     parameters += fmt::format("const {}& u{}, ", type_of(part, dim), part.first);
   for (const PhysicsPart& part : model.results) {

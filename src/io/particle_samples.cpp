@@ -1,6 +1,7 @@
 #include "io/particle_samples.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include "form/at_particles.hpp"
 #include "io/particle_output.hpp"
@@ -29,9 +30,8 @@ void for_each_distance(const Piece& piece, std::span<const double> point, const 
   particles::Cloud& cloud = *piece.region.cloud;
   const particles::Cloud::Column& places = cloud.column(cloud.material ? "origin" : "position");
   for_each_row(rows_of(cloud, places.values.data(), places.width), [&](std::int64_t i, std::span<const double> x) {
-    double square = 0;
-    for (std::size_t d = 0; d < x.size(); d++) square += (x[d] - point[d]) * (x[d] - point[d]);
-    visit(i, square);
+    visit(i, std::inner_product(x.begin(), x.end(), point.begin(), 0.0, std::plus(),
+                                [](double a, double b) { return (a - b) * (a - b); }));
   });
 }
 

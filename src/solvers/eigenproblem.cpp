@@ -131,6 +131,7 @@ class Eigenproblem::State {
   double search(PetscInt wanted) {
     constexpr PetscInt spare_vectors = 10;
     std::vector<::Vec> known;
+    known.reserve(found_.size());
     for (const Pair& pair : found_) known.push_back(pair.vector);
     const auto room =
         static_cast<PetscInt>(std::min<std::int64_t>(size_ - std::ssize(known), 2 * wanted + spare_vectors));

@@ -123,8 +123,9 @@ test_pic_diodes() {
   # An overdriven one turns the rest back.
   app pic "$1" "${diode[@]}" -bc_inject_1_flux "3*$flux" -expect_probes_middle_potential 400,0.1 \
     -expect_currents_2_electrons '(-1.175*738.06),0.149' -expect_currents_1_electrons '(-1.825*738.06),0.1'
+  # From rest, the drift is v = 1 - exp(-t/2), and the mean energy obeys E' = v/2 - (E - 3/2)/2.
   app pic "$1" -options_file "$data/yaml/pic/long/swarm.yaml" -max_time 2 -average_from 1.995 \
-    -expect_species_ions_mean_velocity_0 0.632121,0.02 -expect_species_ions_mean_energy 1.5,0.1
+    -expect_species_ions_mean_velocity_0 0.632121,0.02 -expect_species_ions_mean_energy '2.5 - 3.5*exp(-1),0.02'
 }
 
 # Chance does not depend on the ranks, and a checkpoint keeps the averages and the floating charge.
