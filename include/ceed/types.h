@@ -27,6 +27,10 @@ typedef int int32_t;
 #define CeedPragmaSIMD
 #else
 #define CEED_QFUNCTION(name) [[gnu::flatten]] SINTER_POINT static int name
+#ifndef __clang__
+// The loop has as many points as a register has lanes. GCC would unroll it first, and then often fail to vectorise it.
+#define CeedPragmaSIMD _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
+#endif
 #endif
 
 #else

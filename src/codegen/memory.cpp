@@ -165,7 +165,11 @@ int conflicts(const FieldPlan& field, int cells, int cell_pitch, int banks) {
 }  // namespace
 
 void lay_out_work(KernelPlan& kernel) {
-  each_with_lines(kernel, [](FieldPlan& field) { set_pitches(field, 0, 0); });
+  each_with_lines(kernel, [&](FieldPlan& field) {
+    set_pitches(field, 0, 0);
+    // Planes that are a large power of two apart would compete for the same few sets of a CPU's first cache.
+    if (kernel.schedule == KernelPlan::Schedule::lanes && field.pitch_z % 32 == 0) set_pitches(field, 0, 2);
+  });
   place(kernel);
 }
 

@@ -116,7 +116,9 @@ void choose_unrolling(KernelPlan& kernel) {
   for (FieldPlan* field : all_fields(kernel)) {
     if (!field->basis || kernel.schedule == Schedule::solo) continue;
     const int nodes = field->basis->cell_nodes();
-    field->unrolled = nodes <= (field->basis->tensor ? 125 : 10) ||
+    // Copies of a loop over several components would crowd a CPU's few registers.
+    const bool few = nodes <= 10 && (kernel.schedule != Schedule::lanes || nodes * field->components <= 12);
+    field->unrolled = (field->basis->tensor ? nodes <= 125 : few) ||
                       (kernel.schedule == Schedule::team && nodes <= 35 && kernel.lines <= 64);
   }
 }

@@ -88,7 +88,7 @@ struct Array {
       if (__builtin_expect(cell.full, 1)) {
         __builtin_memcpy(&value.lane, lanes_at(cell, c, n), sizeof value);
         // The next cells' entries: points are not visited in the order that the hardware would foresee.
-        cell.prefetch(lanes_at(cell, c, n) + L::entries * L::block);
+        if constexpr (!is_paced<Cell>()) cell.prefetch(lanes_at(cell, c, n) + L::entries * L::block);
       } else {
         value = load_rarely(cell, c, n);
       }
@@ -114,6 +114,18 @@ struct Array {
     }
   }
 
+  /// Prefetches some of the equal parts of the next cells' entries, if those are one long stretch.
+  template <class Cell>
+  SINTER_POINT static void fetch_next([[maybe_unused]] const Cell& cell, [[maybe_unused]] const Parts& parts) {
+    if constexpr (is_paced<Cell>()) {
+      constexpr int a_line = 64 / sizeof(Entry), lines = (L::entries * Cell::lanes + a_line - 1) / a_line;
+      const Entry* first = data(cell) + (cell.item[0].cell + Cell::lanes) * L::entries;
+      const int share = (lines + parts.total - 1) / parts.total;
+      SINTER_ROLLED
+      for (int i = parts.first * share; i < parts.end * share && i < lines; i++) cell.prefetch(first + i * a_line);
+    }
+  }
+
   template <class Cell>
   SINTER_POINT static auto sign([[maybe_unused]] const Cell& cell, [[maybe_unused]] int n) {
     if constexpr (flips_slot < 0) {
@@ -131,6 +143,13 @@ struct Array {
   template <class Cell>
   static constexpr bool whole_lanes =
       Cell::lanes > 1 && (L::block == Cell::lanes) && Cell::consecutive&& is_same<Entry, Scalar>;
+
+  /// Whether they are so many that memory could not deliver them in the time that the points alone take.
+  template <class Cell>
+  SINTER_POINT static constexpr bool is_paced() {
+    if constexpr (whole_lanes<Cell>) return L::entries > 2 * L::nodes;
+    return false;
+  }
 
   /// Prefetches a node of one of the next cells. Its neighbours share its line of the cache, so lanes take turns.
   template <class Cell>

@@ -1,6 +1,7 @@
 // A *method* takes a field between its nodes and the quadrature points, which are visited as lines: point
 // line + k * lines is the k-th of its line, and on a tensor cell a line runs in the last direction. A method has
 //   stages, forward<stage>(block)    what comes before the points, with a sync after each stage
+//   fetch_next(block, parts)         on a CPU, prefetches those parts of what the next block will read
 //   Reader<Cell>(cell, line)         whose get(cell, k, in) puts point k's entries into the pointwise function's input
 //   clear(block)                     what an output does first
 //   Writer<Cell>(cell, line)         whose put(cell, k, out) takes them from its output, and then finish(cell)
@@ -19,6 +20,7 @@ struct Method {
   template <int stage>
   SINTER_POINT static void forward(const auto& /*block*/) {}
   SINTER_POINT static void clear(const auto& /*block*/) {}
+  SINTER_POINT static void fetch_next(const auto& /*block*/, const Parts& /*parts*/) {}
   template <int stage>
   SINTER_POINT static void backward(const auto& /*block*/) {}
 };
@@ -37,6 +39,7 @@ struct Fields {
     }
   }
   SINTER_POINT static void clear([[maybe_unused]] const auto& block) { (Methods::clear(block), ...); }
+  SINTER_POINT static void fetch_next([[maybe_unused]] const auto&... all) { (Methods::fetch_next(all...), ...); }
   template <int stage = 0>
   SINTER_POINT static void backward([[maybe_unused]] const auto& block) {
     if constexpr (stage < stages) {
@@ -72,6 +75,8 @@ struct Fields {
 /// A field that is stored at the points.
 template <class F>
 struct Pointwise : Method {
+  SINTER_POINT static void fetch_next(const auto& block, const Parts& parts) { F::Access::fetch_next(block, parts); }
+
   template <class Cell>
   struct Reader {
     int line;

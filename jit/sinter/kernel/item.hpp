@@ -29,6 +29,11 @@ SINTER_POINT Item item_at([[maybe_unused]] const Arguments& arguments, long long
   }
 }
 
+/// Some of the equal parts of a whole.
+struct Parts {
+  int first, end, total;
+};
+
 /// `share` adds, where other threads of the host may be adding too. On a GPU, `add` always allows for that.
 enum class Write { add, set, share };
 

@@ -22,12 +22,16 @@ struct Lanes {
   typename Number::Mask real;
   Number counts;
   int most = 0;
+  /// The length of all jobs of the block before, and of this one's so far; see `pace`.
+  int duration;
+  mutable int elapsed = 0;
 
-  SINTER_POINT Lanes(const Arguments& all, Number* memory, long long first)
+  SINTER_POINT Lanes(const Arguments& all, Number* memory, long long first, int last_duration)
       : arguments(all),
         work(memory),
         count(all.items - first < lanes ? static_cast<int>(all.items - first) : lanes),
-        full(count == lanes) {
+        full(count == lanes),
+        duration(last_duration) {
     repeat<lanes>([&](int l) {
       item[l] = item_at<Plan::at_points>(all, first + l < all.items ? first + l : all.items - 1);
       most = largest(most, item[l].count);
@@ -39,7 +43,12 @@ struct Lanes {
   template <class Body>
   SINTER_POINT static void run(const Arguments& all, const Body& body) {
     const auto sweep = [&](Number* memory) {
-      for (long long first = all.integer[0]; first < all.items; first += lanes) body(Lanes(all, memory, first));
+      int duration = 1;
+      for (long long first = all.integer[0]; first < all.items; first += lanes) {
+        const Lanes block(all, memory, first, duration);
+        body(block);
+        duration = largest(block.elapsed, 1);
+      }
     };
     if constexpr (Plan::work * sizeof(Number) <= 256 * 1024) {
       Number memory[largest(Plan::work, 1)];
@@ -53,7 +62,10 @@ struct Lanes {
 
   template <int n, class F>
   SINTER_POINT void each(const F& f) const {
-    repeat<n, n == 1>([&](int i) { f(*this, i); });
+    repeat<n, n == 1>([&](int i) {
+      pace(1);
+      f(*this, i);
+    });
   }
   template <int n, class F>
   SINTER_POINT void each_from_end(const F& f) const {
@@ -61,9 +73,18 @@ struct Lanes {
   }
   template <class F>
   SINTER_POINT void each_line(const F& f) const {
-    each<Plan::lines>(f);
+    repeat<Plan::lines, Plan::lines == 1>([&](int line) {
+      pace(3);
+      f(*this, line);
+    });
   }
   SINTER_POINT void sync() const {}
+  /// Each job fetches a share of the next block's stored numbers, so that memory also works while the basis does. A job
+  /// says how long it is, where a contraction of one line counts as 1.
+  SINTER_POINT void pace(int length) const {
+    Plan::Inputs::fetch_next(*this, Parts{elapsed, elapsed + length, duration});
+    elapsed += length;
+  }
   [[nodiscard]] SINTER_POINT int longest() const { return most; }
 
   /// The cell that a lane has in the next block, or else the last.
@@ -71,7 +92,7 @@ struct Lanes {
     const long long cell = item[0].cell + lanes + lane;
     return {cell < arguments.items ? cell : arguments.items - 1, 0, 0};
   }
-  SINTER_POINT static void prefetch(const void* address) { __builtin_prefetch(address, 0, 2); }
+  SINTER_POINT static void prefetch(const void* address) { __builtin_prefetch(address, 0, 3); }
   template <class F>
   SINTER_POINT Number collect(const F& f) const {
     return Number::from([&](int l) { return f(item[l]); });

@@ -23,7 +23,9 @@ SINTER_REGISTER(16)
 template <int lanes>
 struct Simd : Arithmetic<Simd<lanes>> {
   using Scalars = typename Register<lanes>::Scalars;
-  Scalars lane;
+  /// GCC keeps a `const` struct in memory if a call fills it, and then drops no work that went into it. It does not
+  /// take one with a mutable member for constant.
+  mutable Scalars lane;
 
   struct Mask {
     decltype(Scalars() < Scalars()) lane;
@@ -75,6 +77,23 @@ struct Simd : Arithmetic<Simd<lanes>> {
   }
   template <class F, class... More>
   SINTER_POINT static Simd map(const Simd& x, const More&... more) {
+    using namespace function;
+    if constexpr (is_same<F, abs_of> || is_same<F, floor_of> || is_same<F, ceil_of> || is_same<F, sqrt_of>) {
+      return each_lane<F>(x, more...);
+    } else {
+      return Simd(from_library<F>(x.lane, more.lane...));
+    }
+  }
+
+ private:
+  /// The compiler drops or shares a call that is `const`. It would keep a loop of calls even if nothing read its
+  /// results, as happens where a linearisation is stored.
+  template <class F, class... Each>
+  __attribute__((noinline, const)) static Scalars from_library(Each... each) {
+    return each_lane<F>(Simd(each)...).lane;
+  }
+  template <class F, class... More>
+  SINTER_POINT static Simd each_lane(const Simd& x, const More&... more) {
     Simd y;
 #pragma omp simd
     for (int l = 0; l < lanes; l++) {

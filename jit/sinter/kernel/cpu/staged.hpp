@@ -20,6 +20,8 @@ struct Staged {
     cell.work[first + c * nodes + n] = Plain::sign(cell, n) * value;
   }
 
+  SINTER_POINT static void fetch_next(const auto& /*block*/, const Parts& /*parts*/) {}
+
   template <class Block>
   SINTER_POINT static void gather(const Block& block) {
     const auto* data = Plain::data(block);
@@ -45,6 +47,7 @@ struct Staged {
   SINTER_POINT static void each_node(const Block& block, int count, const auto& f) {
     repeat<Block::lanes, false>([&](int lane) {
       if (lane >= count) return;
+      block.pace(1 + nodes * components / 16);
       const Item item = block.item[lane];
       Scalar* entries = reinterpret_cast<Scalar*>(block.work + first) + lane;
       const auto visit = [&](int n) {
