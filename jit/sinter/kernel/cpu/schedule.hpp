@@ -92,7 +92,7 @@ struct Lanes {
     const long long cell = item[0].cell + lanes + lane;
     return {cell < arguments.items ? cell : arguments.items - 1, 0, 0};
   }
-  SINTER_POINT static void prefetch(const void* address) { __builtin_prefetch(address, 0, 3); }
+  SINTER_POINT static void prefetch(const void* address) { __builtin_prefetch(address, 0, 2); }
   template <class F>
   SINTER_POINT Number collect(const F& f) const {
     return Number::from([&](int l) { return f(item[l]); });
