@@ -7,6 +7,7 @@
 
 #include "petsc/compat/factorization.hpp"
 #include "solvers/direct.hpp"
+#include "solvers/line_blocks.hpp"
 
 namespace sinter::petsc {
 namespace {
@@ -20,33 +21,50 @@ constexpr std::array weights{1 / 0.890, 1 / 0.360};
 /// The terms of GAMG's products grow as a rank's rows times the cube of the components. From about this many on,
 /// cuSPARSE refuses them, so the host makes the levels.
 constexpr double most_for_device = 2e7;
+/// The products of GalerkinLevels have a sixth as many terms. This leaves half of that gain as a margin.
+constexpr double most_for_galerkin = 3 * most_for_device;
 
 }  // namespace
 
-MatType Bottom::matrix_type(const Discretization& space, bool direct) {
+MatType Bottom::matrix_type(const Discretization& space, Method method) {
   const VectorLayout& layout = space.layout();
   const double size = all_reduce(layout.comm, layout.size, MPI_MAX) * std::pow(space.options.components, 3);
-  return direct || size > most_for_device ? MATAIJ : nullptr;
+  const double most = method == Method::galerkin ? most_for_galerkin : most_for_device;
+  return method == Method::direct || size > most ? MATAIJ : nullptr;
 }
 
-Bottom::Bottom(const Discretization& space, Mat matrix, Mat shell, bool direct, bool symmetric,
-               std::shared_ptr<LineBlocks> lines)
-    : context_(space.context),
-      matrix_(share(matrix)),
-      direct_(direct),
-      symmetric_(symmetric),
-      lines_(std::move(lines)) {
-  if (space.context.on_device() && matrix_type(space, direct) != nullptr) device_type_ = space.layout().matrix_type;
+Bottom::Bottom(const Discretization& space, Mat matrix, Mat shell, Method method, bool symmetric, bool lines)
+    : context_(space.context), matrix_(share(matrix)), direct_(method == Method::direct), symmetric_(symmetric) {
+  const MatType type = matrix_type(space, method);
+  if (space.context.on_device() && type != nullptr) device_type_ = space.layout().matrix_type;
+  lines_.push_back(lines && !direct_ ? LineBlocks::of(space) : nullptr);
+  if (method == Method::galerkin) {
+    galerkin_.emplace(space, type != nullptr ? type : space.layout().matrix_type.c_str(), few_unknowns);
+    for (const auto& level : galerkin_->levels()) lines_.push_back(lines ? LineBlocks::of(*level.space) : nullptr);
+  }
   // A row of a solid on hexahedra has 81 entries, and reading those takes several times as long as a kernel does.
   const auto has = [&](Shape shape) { return std::ranges::count(space.mesh->blocks, shape, &CellBlock::shape) > 0; };
   if (shell != nullptr && space.options.components > 1 && has(Shape::hexahedron) && !has(Shape::tetrahedron))
     shell_ = share(shell);
 }
 
-void Bottom::make_algebraic_stages() {
+void Bottom::add_stage(Mat matrix, Mat prolongation, std::shared_ptr<LineBlocks> lines) {
+  const auto for_cycle = [&](Mat made) {
+    if (device_type_.empty()) return share(made);
+    Handle<Mat> copy;
+    call(MatConvert(made, device_type_.c_str(), MAT_INITIAL_MATRIX, copy.out()));
+    return copy;
+  };
+  Smoother smoother(context_, matrix == matrix_ && shell_ != nullptr ? share<Mat>(shell_) : for_cycle(matrix),
+                    Precision::full, smoothing_steps, lower_share, std::move(lines));
+  smoother.refresh(false);
+  stages_.emplace_back(std::move(smoother), for_cycle(prolongation));
+}
+
+void Bottom::add_algebraic_stages(Mat top) {
   const bool first = algebraic_ == nullptr;
   if (first) {
-    call(PCCreate(comm_of(matrix_), algebraic_.out()));
+    call(PCCreate(comm_of(top), algebraic_.out()));
     call(PCSetOptionsPrefix(algebraic_, "hpmg_"));
     call(PCSetType(algebraic_, PCGAMG));
     // Squaring the graph would be most of GAMG's set-up.
@@ -54,16 +72,9 @@ void Bottom::make_algebraic_stages() {
     call(PCSetFromOptions(algebraic_));
     scale_zero_pivots(algebraic_);
   }
-  stages_.clear();
   call(PCSetFailedReason(algebraic_, PC_NOERROR));
-  call(PCSetOperators(algebraic_, matrix_, matrix_));
+  call(PCSetOperators(algebraic_, top, top));
   call(PCSetUp(algebraic_));
-  const auto for_cycle = [&](Mat made) {
-    if (device_type_.empty()) return share(made);
-    Handle<Mat> copy;
-    call(MatConvert(made, device_type_.c_str(), MAT_INITIAL_MATRIX, copy.out()));
-    return copy;
-  };
   PetscInt count = 0;
   call(PCMGGetLevels(algebraic_, &count));
   for (PetscInt i = 0; i < count; i++) {
@@ -72,26 +83,41 @@ void Bottom::make_algebraic_stages() {
     call(PCMGGetSmoother(algebraic_, i, &own));
     call(KSPGetOperators(own, nullptr, &matrix));
     // The buffers of GAMG's products take more memory than the rest of the levels. New values make them again.
-    if (first) call(MatProductClear(matrix));
+    if (first && matrix != top) call(MatProductClear(matrix));
     if (i == 0) {
       factored_ = share(own);
       continue;
     }
     call(KSPSetType(own, KSPPREONLY));
     call(PCMGGetInterpolation(algebraic_, i, &prolongation));
-    const bool is_top = i + 1 == count;
-    Smoother smoother(context_, is_top && shell_ != nullptr ? share<Mat>(shell_) : for_cycle(matrix), Precision::full,
-                      smoothing_steps, lower_share, is_top ? lines_ : nullptr);
-    smoother.refresh(false);
-    stages_.emplace_back(std::move(smoother), for_cycle(prolongation));
+    add_stage(matrix, prolongation, matrix == top ? lines_.back() : nullptr);
   }
+}
+
+void Bottom::make_stages() {
+  stages_.clear();
+  std::span<const GalerkinLevels::Level> levels;
+  if (galerkin_) {
+    galerkin_->refresh(matrix_);
+    levels = galerkin_->levels();
+  }
+  const auto above = [&](std::size_t level) -> Mat { return level == 0 ? matrix_ : levels[level - 1].matrix; };
+  if (levels.empty() || levels.back().space->dofs() > most_to_factor(levels.back().space->mesh->dim)) {
+    add_algebraic_stages(above(levels.size()));
+  } else if (Mat copy = on_host_; copy != nullptr) {
+    call(MatConvert(levels.back().matrix, MATAIJ, MAT_REUSE_MATRIX, &copy));
+  } else {
+    call(MatConvert(levels.back().matrix, MATAIJ, MAT_INITIAL_MATRIX, on_host_.out()));
+    factored_ = create_direct_solver(on_host_, symmetric_);
+  }
+  for (std::size_t i = levels.size(); i-- > 0;) add_stage(above(i), levels[i].prolongation, lines_[i]);
   if (stages_.empty()) return;
   residual_ = stages_.back().smoother.create_vector();
   second_correction_ = stages_.back().smoother.create_vector();
 }
 
 PCFailedReason Bottom::refresh() {
-  if (!direct_) make_algebraic_stages();
+  if (!direct_) make_stages();
   if (factored_ == nullptr) factored_ = create_direct_solver(matrix_, symmetric_);
   PC pc = nullptr;
   PCFailedReason reason = PC_NOERROR;

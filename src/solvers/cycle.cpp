@@ -11,10 +11,6 @@
 namespace sinter::petsc {
 namespace {
 
-/// A level of this size is factored in about the time that a smoother takes to set up.
-constexpr std::int64_t few_unknowns = 500;
-/// By the cells' dimension: up to this size, a factorisation is faster than algebraic multigrid.
-constexpr std::array<std::int64_t, 4> most_to_factor{0, 1 << 30, 20000, 3000};
 /// Cells that are longer than this many times their width need more smoothing.
 constexpr double usual_stretch = 4;
 /// A smaller problem gains less from single precision than its kernels take to load.
@@ -55,7 +51,7 @@ Cycle::Cycle(Mat fine, Settings settings)
       symmetric_(is_known_to_be_symmetric(fine)),
       reaches_ancestors_(Levels::reach_ancestors(fine)),
       levels_(fine, lower_degrees(Jacobian::of_square(fine)->space()->options.degree), reaches_ancestors_,
-              few_unknowns) {
+              Bottom::few_unknowns) {
   redesign(first_design());
 }
 
@@ -72,7 +68,13 @@ Cycle::Design Cycle::first_design() const {
                      !finest.options.discontinuous && settings_.precision != Precision::single;
   const Precision precision =
       settings_.precision.value_or(finest.dofs() >= least_for_single && !lines ? Precision::single : Precision::full);
-  return {.direct = lowest.dofs() <= most_to_factor[finest.mesh->dim] || (lines && is_quick_to_factor(lowest)),
+  using enum Bottom::Method;
+  const bool factors =
+      lowest.dofs() <= Bottom::most_to_factor(finest.mesh->dim) || (lines && is_quick_to_factor(lowest));
+  const bool goes_on = GalerkinLevels::exist(lowest) && !Levels::has_null_spaces(levels_.finest().shell);
+  return {.bottom = factors   ? direct
+                    : goes_on ? galerkin
+                              : algebraic,
           .precision = has_single_kernels(*levels_.finest().jacobian->linearization) ? precision : Precision::full,
           .steps = settings_.steps.value_or(steps_for(lines ? stretch.across : stretch.whole)),
           .lines = lines};
@@ -80,20 +82,20 @@ Cycle::Design Cycle::first_design() const {
 
 bool Cycle::fits(Mat fine) const {
   return fine == levels_.finest().shell && symmetric_ == is_known_to_be_symmetric(fine) &&
-         (!reaches_ancestors_ || Levels::reach_ancestors(fine));
+         (!reaches_ancestors_ || Levels::reach_ancestors(fine)) &&
+         (design_.bottom != Bottom::Method::galerkin || !Levels::has_null_spaces(fine));
 }
 
 void Cycle::redesign(Design design) {
   stages_.clear();
   load_ = {};
   result_ = {};
-  if (!bottom_ || design.lowest > 0 || design.direct != design_.direct) {
+  if (!bottom_ || design.lowest > 0 || design.bottom != design_.bottom) {
     bottom_.reset();
     lowest_.reset();
-    levels_.start_at(design.lowest, Bottom::matrix_type(levels_[design.lowest].space(), design.direct));
+    levels_.start_at(design.lowest, Bottom::matrix_type(levels_[design.lowest].space(), design.bottom));
     Mat shell = keeps_its_points(*levels_[0].jacobian->linearization) ? nullptr : static_cast<Mat>(levels_[0].shell);
-    bottom_.emplace(levels_[0].space(), levels_.matrix(0), shell, design.direct, symmetric_,
-                    design.lines && !design.direct ? LineBlocks::of(levels_[0].space()) : nullptr);
+    bottom_.emplace(levels_[0].space(), levels_.matrix(0), shell, design.bottom, symmetric_, design.lines);
   }
   design_ = design;
   design_.lowest = 0;

@@ -52,15 +52,17 @@ class Cycle {
  private:
   /// How the cycle is made.
   struct Design {
-    /// The level at which it ends, and whether that is factored.
+    /// The level at which it ends, and how that is solved.
     std::size_t lowest = 0;
-    bool direct = false;
+    Bottom::Method bottom = Bottom::Method::algebraic;
     Precision precision = Precision::full;
     int steps = 0;
     /// Whether its smoothers may keep their bounds over small changes of the matrix.
     bool keeps_bounds = true;
     /// Whether they solve along lines through thin cells.
     bool lines = false;
+
+    [[nodiscard]] bool is_direct() const { return bottom == Bottom::Method::direct; }
   };
   /// The steps of a smoother on cells of a good shape, and the most on any.
   static constexpr int usual_steps = 3, most_steps = 16;

@@ -64,6 +64,14 @@ Mat jacobian_for(PC pc) {
   return fine;
 }
 
+bool Levels::has_null_spaces(Mat fine) {
+  return std::ranges::any_of(null_space_accessors, [&](const auto& accessors) {
+    MatNullSpace modes = nullptr;
+    call(accessors.first(fine, &modes));
+    return modes != nullptr;
+  });
+}
+
 bool Levels::reach_ancestors(Mat fine) {
   // Of the null spaces, only the constants are known on another mesh.
   for (const auto& [get, set] : null_space_accessors) {

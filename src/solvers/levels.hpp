@@ -33,6 +33,8 @@ class Levels {
     [[nodiscard]] const Discretization& space() const { return *jacobian->space(); }
   };
 
+  /// Whether a matrix has been given a null space, its transpose's or a near one.
+  static bool has_null_spaces(Mat fine);
   /// Whether a Jacobian can be posed on its mesh's ancestors, with its null spaces.
   static bool reach_ancestors(Mat fine);
 

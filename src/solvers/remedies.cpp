@@ -79,7 +79,7 @@ std::optional<Cycle::Design> Cycle::with_factorization(const Trouble& trouble) {
   if (!lowest_ && !design_.lines && lowest.dofs() <= most_to_estimate)
     lowest_ = Factorization::estimate(levels_.matrix(0));
   std::optional<Design> found;
-  for (std::size_t i = std::max<std::size_t>(levels_.coarser_meshes(), design_.direct ? 1 : 0); i < levels_.size();
+  for (std::size_t i = std::max<std::size_t>(levels_.coarser_meshes(), design_.is_direct() ? 1 : 0); i < levels_.size();
        i++) {
     const double ratio = static_cast<double>(levels_[i].space().numbering.global_size) /
                          static_cast<double>(lowest.numbering.global_size);
@@ -91,7 +91,7 @@ std::optional<Cycle::Design> Cycle::with_factorization(const Trouble& trouble) {
     if (cost.entries <= most_entries && cost.flops <= worth * Factorization::rate(ranks)) {
       found = design_;
       found->lowest = i;
-      found->direct = true;
+      found->bottom = Bottom::Method::direct;
     }
   }
   return found;
@@ -102,12 +102,15 @@ bool Cycle::find_remedy(const Trouble& trouble) {
   remedy_ = trouble.kind != not_finite ? with_factorization(trouble) : std::nullopt;
   if (remedy_) return true;
   Design design = design_;
-  const bool host_makes_levels = Bottom::matrix_type(levels_[levels_.coarser_meshes()].space(), false) != nullptr &&
-                                 levels_.finest().space().context.on_device();
-  if (coarser_meshes_may_mislead() &&
+  const bool host_makes_levels =
+      Bottom::matrix_type(levels_[levels_.coarser_meshes()].space(), Bottom::Method::algebraic) != nullptr &&
+      levels_.finest().space().context.on_device();
+  // A coarser mesh's functions cannot follow a thin gap or layer, which algebraic multigrid may find.
+  const bool misses_detail = design_.bottom == Bottom::Method::galerkin && trouble.kind == stall;
+  if ((misses_detail || coarser_meshes_may_mislead()) &&
       (!host_makes_levels || trouble.kind != stall || trouble.cycles > endless_cycles)) {
     design.lowest = levels_.coarser_meshes();
-    design.direct = false;
+    design.bottom = Bottom::Method::algebraic;
   } else if (std::isfinite(stages_.empty() ? NAN : stages_.back().smoother.safest_load()) &&
              rounds_too_much(trouble.load)) {
     design.precision = Precision::full;
@@ -127,11 +130,11 @@ void Cycle::take_remedy() {
   redesign(after);
   const Discretization& space = levels_[0].space();
   std::string change;
-  if (after.direct && (after.lowest > 0 || !before.direct)) {
+  if (after.is_direct() && (after.lowest > 0 || !before.is_direct())) {
     change = levels_.size() == 1
                  ? "a direct solver takes its place"
                  : fmt::format("a direct solver takes its place from degree {} down", space.options.degree);
-  } else if (after.lowest > 0) {
+  } else if (after.lowest > 0 || after.bottom != before.bottom) {
     change = "algebraic multigrid takes the place of the coarser meshes";
   } else if (after.precision != before.precision) {
     change = "it goes on in double precision";

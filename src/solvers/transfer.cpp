@@ -12,15 +12,6 @@
 namespace sinter::petsc {
 namespace {
 
-/// The Lagrange functions of one degree at the nodes of another.
-std::shared_ptr<const Basis> at_nodes(Shape shape, int degree, int other_degree) {
-  Basis basis =
-      lagrange(shape, degree, {.points = lagrange_nodes(is_tensor(shape) ? Shape::line : shape, other_degree)});
-  // A simplex's table has rounding errors where a function vanishes on a face, and they would reach prescribed entries.
-  for (double& entry : basis.value) entry = std::abs(entry) < 1e-11 ? 0 : entry;
-  return std::make_shared<const Basis>(std::move(basis));
-}
-
 /// For each cell of a block of `from`, where a local vector of `to` has the nodes that lie in it.
 std::shared_ptr<const spec::Restriction> nodes_within(const Discretization& from, const Discretization& to, int block) {
   if (from.mesh == to.mesh) return to.numbering.restrictions[block];
@@ -85,6 +76,14 @@ PetscErrorCode mult_transpose(Mat matrix, Vec y, Vec x) {
 }
 
 }  // namespace
+
+std::shared_ptr<const Basis> at_nodes(Shape shape, int degree, int other_degree) {
+  Basis basis =
+      lagrange(shape, degree, {.points = lagrange_nodes(is_tensor(shape) ? Shape::line : shape, other_degree)});
+  // A simplex's table has rounding errors where a function vanishes on a face, and they would reach prescribed entries.
+  for (double& entry : basis.value) entry = std::abs(entry) < 1e-11 ? 0 : entry;
+  return std::make_shared<const Basis>(std::move(basis));
+}
 
 Transfer::Transfer(const std::shared_ptr<Discretization>& from, const std::shared_ptr<Discretization>& to)
     : from_(from),

@@ -8,6 +8,9 @@
 
 namespace sinter::petsc {
 
+/// The Lagrange functions of one degree at the nodes of another.
+std::shared_ptr<const Basis> at_nodes(Shape shape, int degree, int other_degree);
+
 /// Interpolation between two spaces that differ in their degree alone, or to degree 1 on a mesh from degree 1 on its
 /// coarser one, on global vectors. Prescribed entries count as zero on both sides. All is collective.
 ///

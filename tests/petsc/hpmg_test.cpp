@@ -1,8 +1,11 @@
 // The levels on a mesh's ancestors, and -pc_type hpmg.
 #include <fmt/format.h>
 
+#include <numbers>
+
 #include "blocks.hpp"
 #include "physics.hpp"
+#include "solvers/galerkin.hpp"
 #include "solvers/hpmg.hpp"
 #include "solvers/levels.hpp"
 #include "solvers/line_blocks.hpp"
@@ -118,6 +121,68 @@ TEST(Hpmg, BoxesOfAnyCountsHaveAncestors) {
   const std::vector linear{Formula("1 + 2*x - 3*y + 4*z")};
   const Handle<Vec> coarse = values(Space(levels[levels.size() - 2].jacobian->space()), linear);
   EXPECT_LT(distance(times(levels.prolongation(levels.size() - 1), coarse), values(fine, linear)), 1e-14);
+}
+
+/// On affine cells, the products of the entries are the same physics on each ancestor, with the same identity rows.
+/// Under the `nested` ones, an odd box has its vertices elsewhere than its interpolation assumes.
+void expect_same_products(const Space& space, const std::function<sinter::Physics(double)>& physics,
+                          std::size_t nested = 2) {
+  Form form(space, physics(1));
+  Levels posed(form.jacobian(), {}, true);
+  const sinter::petsc::Discretization& finest = posed.finest().space();
+  sinter::petsc::GalerkinLevels products(finest, finest.layout().matrix_type.c_str(), 0);
+  ASSERT_GE(products.levels().size(), nested);
+  ASSERT_EQ(products.levels().size() + 1, posed.size());
+  const Handle<Mat> entries = posed.finest().jacobian->create_sparse();
+  for (const double factor : {1.0, 3.0}) {
+    form.set(0, physics(factor));
+    posed.refresh();
+    posed.finest().jacobian->assemble(entries);
+    products.refresh(entries);
+    for (std::size_t i = 0; i < nested; i++)
+      expect_same_matrix(products.levels()[i].matrix, posed.matrix(posed.size() - 2 - i));
+  }
+}
+
+TEST(Hpmg, ProductsOfEntriesGiveTheAncestorsOwnMatrices) {
+  const auto heat = [](double k) { return diffusion(k, 1.0); };
+  const auto solid = [](double k) { return sinter::Physics(Hooke{}, {k, 0.0}); };
+  for (const char* options : {"-dm_plex_dim 1 -dm_plex_box_faces 3", "-dm_plex_box_faces 1,1,1 -dm_plex_simplex",
+                              "-dm_plex_dim 2 -dm_plex_box_faces 3,1 -dm_plex_box_bd periodic,periodic"})
+    expect_same_products(Space(plain(), box(fmt::format("{} -dm_refine 2", options)), {}), heat);
+  expect_same_products(
+      Space(plain(), shaped_mesh(cube_cells(2, Cut::prisms), {.refinements = 1}), {.dirichlet = {"x0"}}), heat, 1);
+  expect_same_products(Space(plain(), box("-dm_plex_dim 2 -dm_plex_box_faces 51,50"), {.dirichlet = {"1"}}), heat, 1);
+  expect_same_products(Space(plain(), box("-dm_plex_box_faces 2,2,2 -dm_refine 2"),
+                             {.components = 3, .dirichlet = {"1", {"3", {0.0}, {1}}, {"5", {0.0, 0.0}, {0, 2}}}}),
+                       solid);
+  expect_same_products(Space(plain(), box("-dm_plex_box_faces 2,2,2 -dm_refine 2"),
+                             {.components = 3, .dirichlet = {sinter::Dirichlet::roller("boundary")}}),
+                       solid);
+  const auto skewed = [](const Place& p) { return Place{p[0] + 0.3 * p[1], p[1] + 0.4 * p[0], 0}; };
+  expect_same_products(Space(plain(), shaped_mesh(square_cells(3), {.map = skewed, .refinements = 2}),
+                             {.components = 2, .dirichlet = {"x0", sinter::Dirichlet::roller("y0")}}),
+                       solid);
+  expect_same_products(Space(plain(), shaped_mesh(square_cells(3), {.refinements = 2, .sector = std::numbers::pi / 2}),
+                             {.components = 2, .dirichlet = {sinter::Dirichlet::roller("x1")}}),
+                       solid);
+}
+
+// A coefficient of both data and the unknown cannot be posed on a coarser mesh.
+TEST(Hpmg, OtherPhysicsReachesTheAncestorsByItsEntries) {
+  for (const int refinements : {3, 4}) {
+    const Space space(fused(), box(fmt::format("-dm_plex_dim 2 -dm_plex_box_faces 19,19 -dm_refine {}", refinements)),
+                      {.dirichlet = {"1"}});
+    const sinter::PointData k = sinter::PointData::on_cells(space);
+    call(VecSet(k.values(), 2));
+    const Formula law("k*(1 + u^2)", {"x", "y", "z", "t", "k", "u"});
+    Form form(space, {sinter::physics::Diffusion{}, {{law, {sinter::Given(k), sinter::Unknown()}}, 0.0, 0.0}});
+    form.linearize(space.create_vector());
+    const Solver solver(form);
+    EXPECT_LE(solver.iterations(), 9);
+    // The mesh of 19 by 19 cells, less one side.
+    EXPECT_PRED_FORMAT2(::testing::IsSubstring, " 380 rows, factored", solver.view());
+  }
 }
 
 TEST(Hpmg, AnOddBoxTakesNoMoreIterationsThanAnEvenOne) {
