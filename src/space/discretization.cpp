@@ -31,6 +31,17 @@ SpaceOptions checked(SpaceOptions options, const Mesh& mesh) {
   return options;
 }
 
+/// The options of a level of multigrid, whose conditions are in the same places and are zero.
+SpaceOptions homogeneous(SpaceOptions options, int degree) {
+  options.degree = degree;
+  options.q_extra = 0;
+  for (Dirichlet& condition : options.dirichlet) {
+    condition.values.clear();
+    condition.given.clear();
+  }
+  return options;
+}
+
 /// Sets the first entries of `to`.
 void copy_start(Vector& from, Vector& to, std::int64_t count) {
   if (count == 0) return;
@@ -88,22 +99,14 @@ Discretization::Discretization(const Context& backend, std::shared_ptr<const Mes
 
 std::shared_ptr<Discretization> Discretization::at_degree(int degree) const {
   const Event event(Event::Kind::space);
-  return std::make_shared<Discretization>(
-      context, mesh,
-      SpaceOptions{.degree = degree, .components = options.components, .discontinuous = options.discontinuous},
-      StorageTypes{layout_.vector_type, layout_.matrix_type}, constraints.homogeneous(), nullptr, domains);
+  return std::make_shared<Discretization>(context, mesh, homogeneous(options, degree),
+                                          StorageTypes{layout_.vector_type, layout_.matrix_type},
+                                          constraints.homogeneous(), nullptr, domains);
 }
 
 std::shared_ptr<Discretization> Discretization::coarser() const {
   const Event event(Event::Kind::space);
-  SpaceOptions same = options;
-  same.degree = 1;
-  same.q_extra = 0;
-  for (Dirichlet& condition : same.dirichlet) {
-    condition.values.clear();
-    condition.given.clear();
-  }
-  return std::make_shared<Discretization>(context, mesh->coarser, std::move(same),
+  return std::make_shared<Discretization>(context, mesh->coarser, homogeneous(options, 1),
                                           StorageTypes{layout_.vector_type, layout_.matrix_type});
 }
 

@@ -172,7 +172,7 @@ TEST(Hpmg, ProductsOfEntriesGiveTheAncestorsOwnMatrices) {
 TEST(Hpmg, OtherPhysicsReachesTheAncestorsByItsEntries) {
   for (const int refinements : {3, 4}) {
     const Space space(fused(), box(fmt::format("-dm_plex_dim 2 -dm_plex_box_faces 19,19 -dm_refine {}", refinements)),
-                      {.dirichlet = {"1"}});
+                      {.degree = 2, .dirichlet = {"1"}});
     const sinter::PointData k = sinter::PointData::on_cells(space);
     call(VecSet(k.values(), 2));
     const Formula law("k*(1 + u^2)", {"x", "y", "z", "t", "k", "u"});
