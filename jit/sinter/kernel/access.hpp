@@ -164,7 +164,9 @@ struct Array {
   }
 
   SINTER_POINT static Entry* lanes_at(const auto& cell, int c, int n) {
-    return data(cell) + cell.item[0].cell * L::entries + (c * L::nodes + n) * L::block;
+    // In this order, the components of a point are constant distances from one address.
+    Entry* first = data(cell) + cell.item[0].cell * L::entries + static_cast<long long>(n) * L::block;
+    return first + static_cast<long long>(c) * L::nodes * L::block;
   }
 
   template <class Cell>
