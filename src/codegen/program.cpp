@@ -100,6 +100,7 @@ Program write_function(const spec::Operator& op, const KernelPlan& kernel) {
 Program write(const spec::Operator& op, const KernelPlan& kernel) {
   Pools pools;
   pools.shared = kernel.shared;
+  pools.joins_offsets = kernel.schedule != KernelPlan::Schedule::lanes;
   const FunctionText function = function_text(op, kernel, pools);
   Struct plan("Plan");
   plan.number("cells", kernel.cells).number("threads", kernel.threads).number("work", kernel.work);

@@ -27,7 +27,8 @@ std::string Struct::text() const {
 Pools::Pools() : program{.pointers = {{Binding::Kind::runs}}, .integers = {0}, .numbers = {0}} {}
 
 int Pools::pointer(const Binding& binding) {
-  auto found = std::ranges::find(program.pointers, binding);
+  const bool apart = binding.kind == Binding::Kind::offsets && !joins_offsets;
+  auto found = apart ? program.pointers.end() : std::ranges::find(program.pointers, binding);
   if (found == program.pointers.end()) found = program.pointers.insert(found, binding);
   return static_cast<int>(found - program.pointers.begin());
 }

@@ -45,6 +45,9 @@ class Pools {
   Program program;
   /// Whether other threads of the host may add into the vectors that this kernel does.
   bool shared = false;
+  /// Whether fields with the same offsets read them through one slot, so that the compiler may load them once. Inner
+  /// and outer cells differ in that alone, so without it they share a binary.
+  bool joins_offsets = true;
 
   int pointer(const Binding& binding);
   std::string table(const std::vector<double>& entries, bool uniform);
