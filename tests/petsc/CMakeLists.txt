@@ -1,7 +1,8 @@
 find_package(HDF5 REQUIRED COMPONENTS C)
 add_executable(test_petsc main.cpp mesh_test.cpp form_test.cpp multigrid_test.cpp adopt_test.cpp space_test.cpp
                           failure_test.cpp device_test.cpp blocks.cpp shapes_test.cpp constraints_test.cpp
-                          fields_test.cpp data_test.cpp time_test.cpp input_test.cpp hpmg_test.cpp)
+                          fields_test.cpp data_test.cpp time_test.cpp input_test.cpp hpmg_test.cpp
+                          ancestors_test.cpp)
 target_link_libraries(test_petsc PRIVATE sinter sinter_internal GTest::gtest HDF5::HDF5)
 sinter_precompile(test_petsc <gtest/gtest.h> <fmt/format.h> <petscdmplex.h> <petscts.h>)
 target_compile_definitions(test_petsc PRIVATE SINTER_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
