@@ -32,7 +32,7 @@ run: configure
 
 # Compiling kernels is most of the tests' time. The tests of the kernels themselves clear this flag again.
 test: $(if $(SINTER_TEST_SANITIZED),,with-python) all
-	@SINTER_CXXFLAGS="$${SINTER_CXXFLAGS--Og}" scripts/run-tests $(BUILD) --parallel $(JOBS) --label-exclude long $(CTEST_ARGS)
+	@SINTER_CXXFLAGS="$${SINTER_CXXFLAGS--O1 -DSINTER_QUICK}" scripts/run-tests $(BUILD) --parallel $(JOBS) --label-exclude long $(CTEST_ARGS)
 
 test-long: with-python all
 	@scripts/run-tests $(BUILD) --parallel $(JOBS) --label-regex long --no-tests=ignore $(CTEST_ARGS)

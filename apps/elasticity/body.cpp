@@ -32,8 +32,9 @@ int dimension_of(const sinter::Mesh& mesh, const Problem& problem, const sinter:
 
 sinter::Mesh read_mesh(const sinter::App& app, const Problem& problem) {
   sinter::Mesh mesh = sinter::Mesh::from_options(PETSC_COMM_WORLD, problem.space.degree, sinter::per_dimension);
-  // This is for the checks of the materials, which come before the number of solves is known.
-  app.expect_solves(mesh, 1);
+  // This is for the checks of the materials and for the points' motion, which come before the number of solves is
+  // known.
+  app.expect_solves(mesh, problem.material_points ? problem.steps : 1, problem.points_per_cell(mesh.dimension()));
   return mesh;
 }
 
@@ -99,7 +100,7 @@ Body::Body(const sinter::App& app, Problem& problem)
       problem_(problem) {
   // Newton's method takes a few solves a step, and a solve with pressures takes a few times the iterations.
   const double solves = problem.steps * (remembers() ? 15.0 : finite_strain ? 5 : 1) + 5 * problem.modes;
-  app.expect_solves(mesh, solves * (unknowns.size() > 1 ? 5 : 1));
+  app.expect_solves(mesh, solves * (unknowns.size() > 1 ? 5 : 1), problem.points_per_cell(dim));
   if (problem.contacts.empty() && !problem.has_inertia()) check_held();
   check_supports(space, settings.dirichlet);
   add_materials();
@@ -303,14 +304,20 @@ std::map<std::string, sinter::PointData> Body::histories() const {
   return all;
 }
 
-Body::Totals Body::totals() const {
-  std::vector<sinter::Piece> energies, of_bulk;
+std::vector<std::vector<sinter::Piece>> Body::energies() const {
+  std::vector<std::vector<sinter::Piece>> parts(2);
   for (const Piece& piece : pieces) {
-    energies.push_back(piece.with(piece.solid.energy));
-    if (piece.solid.bulk) of_bulk.push_back(piece.with(piece.solid.bulk->energy));
+    parts[0].push_back(piece.with(piece.solid.energy));
+    if (piece.solid.bulk) parts[1].push_back(piece.with(piece.solid.bulk->energy));
   }
-  const std::vector<double> integrals = sinter::integrate(unknowns, energies, u);
-  return {integrals[0], integrals[1] + (of_bulk.empty() ? 0 : sinter::integrate(unknowns, of_bulk, u)[1])};
+  if (parts[1].empty()) parts.pop_back();
+  return parts;
+}
+
+Body::Totals Body::totals() const {
+  const std::vector<std::vector<sinter::Piece>> parts = energies();
+  const std::vector<double> integrals = sinter::integrate(unknowns, parts[0], u);
+  return {integrals[0], integrals[1] + (parts.size() == 1 ? 0 : sinter::integrate(unknowns, parts[1], u)[1])};
 }
 
 std::vector<sinter::Piece> Body::momenta(bool by_mass) const {

@@ -39,6 +39,8 @@ class Body {
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] Totals totals() const;
+  /// Their integrands: those of all pieces, and then any of a bulk modulus that has a rule of its own.
+  [[nodiscard]] std::vector<std::vector<sinter::Piece>> energies() const;
   /// The integrands of physics::Momentum. Without a density, those of a volume.
   [[nodiscard]] std::vector<sinter::Piece> momenta(bool by_mass) const;
   /// The integrands of physics::solid_fields, for the present `u`.

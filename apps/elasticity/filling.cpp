@@ -65,8 +65,7 @@ void keep_own(sinter::Particles& set, std::span<const Extent> extents, int dim) 
 
 std::vector<sinter::Particles> fill_parts(const sinter::App& app, const Problem& problem, const sinter::Mesh& mesh,
                                           const sinter::Space& cells) {
-  // Fewer points do not integrate the functions of a degree well.
-  const int dim = mesh.dimension(), usual = static_cast<int>(std::lround(std::pow(4 * problem.space.degree, dim)));
+  const int dim = mesh.dimension();
   if (problem.voxels && problem.voxels->dimension() != dim)
     app.options().reject("voxels",
                          text("they have ", problem.voxels->dimension(), " dimensions, and the mesh has ", dim, "."));
@@ -76,7 +75,7 @@ std::vector<sinter::Particles> fill_parts(const sinter::App& app, const Problem&
   std::vector<sinter::Particles> sets;
   for (const Part& part : problem.parts) {
     sinter::Particles& set = sets.emplace_back(cells, sinter::ParticleOptions{.material = true});
-    on_account_of(app.options(), "points_per_cell", [&] { set.fill_evenly(problem.points_per_cell.value_or(usual)); });
+    on_account_of(app.options(), "points_per_cell", [&] { set.fill_evenly(problem.points_per_cell(dim)); });
     keep_own(set, std::span(extents).subspan(sets.size() - 1), dim);
     const std::string& name = part.group.region.group;
     if (set.count() == 0) {

@@ -19,6 +19,7 @@ class Run {
       : app_(app),
         problem_(problem),
         body_(app, problem),
+        forecast_(forecast_state(problem, body_)),
         stepper_(app, problem, body_),
         saved_(body_, !problem.files.checkpoint.empty() || !problem.files.restart.empty()) {
     check_probes(app.options(), problem, body_);
@@ -167,6 +168,7 @@ class Run {
   const sinter::App& app_;
   const Problem& problem_;
   Body body_;
+  sinter::Forecast forecast_;
   Stepper stepper_;
   SavedState saved_;
   sinter::Handle<Vec> displacement_;

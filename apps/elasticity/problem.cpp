@@ -212,7 +212,7 @@ void Problem::read_points() {
   material_points = options_.choice("method", "Finite elements, or material points", {"fem", "mpm"}) == "mpm";
   const int per_cell = options_.integer(
       "points_per_cell", "Material points in a whole cell (4 a direction for each degree)", 1, 1, 1 << 20);
-  if (options_.has("points_per_cell")) points_per_cell = per_cell;
+  if (options_.has("points_per_cell")) given_points_per_cell = per_cell;
   const std::filesystem::path file =
       options_.input_path("voxels", "A file of labels, which spans the box around the mesh");
   std::vector<std::string> keys{"points_per_cell", "voxels"};
@@ -250,6 +250,12 @@ void Problem::read_points() {
     options_.reject("damping_stiffness", "material points have only -damping_mass.");
   if (parts.size() > 1) parts.erase(parts.begin());
   if (!options_.has("degree")) space.degree = 1;
+}
+
+int Problem::points_per_cell(int dim) const {
+  // Fewer points do not integrate the functions of a degree well.
+  const auto usual = static_cast<int>(std::lround(std::pow(4 * space.degree, dim)));
+  return material_points ? given_points_per_cell.value_or(usual) : 0;
 }
 
 std::vector<Formula> Problem::ramped(const Given& given, int count) const {

@@ -85,6 +85,8 @@ class Problem {
   [[nodiscard]] std::vector<sinter::Dirichlet> supports(int dim, bool finite_strain) const;
   /// `count` formulas. In a static run, each is multiplied by t unless it has a t of its own.
   [[nodiscard]] std::vector<sinter::Formula> ramped(const Given& given, int count) const;
+  /// Material points in a whole cell; 0 for finite elements.
+  [[nodiscard]] int points_per_cell(int dim) const;
   [[nodiscard]] bool has_inertia() const { return dynamics || modes > 0; }
   [[nodiscard]] double time_at(int step) const { return end * step / steps; }
   /// For physics: a formula as it is, and times the length of the ring that a point stands for.
@@ -110,7 +112,7 @@ class Problem {
   /// How many natural frequencies are wanted.
   int modes = 0;
   bool material_points = false;
-  std::optional<int> points_per_cell;
+  std::optional<int> given_points_per_cell;
   std::optional<sinter::Voxels> voxels;
   /// The last t.
   double end = 1;

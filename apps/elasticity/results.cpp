@@ -32,13 +32,13 @@ std::array<double, stress_at.size()> stress_of(const std::vector<double>& values
 }
 
 /// A material point is never just at a probe.
-std::vector<double> displacement_near(const Probe& probe, const Body& body) {
+std::vector<sinter::Piece> displacement_near(const Probe& probe, const Body& body) {
   sinter::physics::DisplacementNear near;
   std::copy_n(probe.point.begin(), body.dim, near.place.entry);
   std::vector<sinter::Piece> pieces;
   pieces.reserve(body.pieces.size());
   for (const Body::Piece& piece : body.pieces) pieces.push_back({near, piece.part.group.region, {0}});
-  return values_at(probe, body, pieces).rbegin()->second;
+  return pieces;
 }
 
 void report_probe(const sinter::Report& report, const Probe& probe, const Body& body,
@@ -49,7 +49,8 @@ void report_probe(const sinter::Report& report, const Probe& probe, const Body& 
   const std::vector<double>& values =
       std::ranges::max_element(sides, {}, [](const auto& side) { return side.second[von_mises_at]; })->second;
   const std::span displacement = std::span(values).subspan(displacement_at, body.dim);
-  report.set({"probes", probe.name, "displacement"}, body.points ? displacement_near(probe, body) : displacement);
+  report.set({"probes", probe.name, "displacement"},
+             body.points ? values_at(probe, body, displacement_near(probe, body)).rbegin()->second : displacement);
   report.set({"probes", probe.name, "stress"}, stress_of(values), 3);
   report.set({"probes", probe.name, "von_mises"}, values[von_mises_at]);
   if (body.tension) report.set({"probes", probe.name, "plastic_strain"}, std::max(0.0, values[plastic_strain_at]));
@@ -126,6 +127,16 @@ void announce_state(const sinter::Report& report, const Problem& problem, const 
       report.announce(side_key(probe, body.pieces[piece], "von_mises"));
     }
   }
+}
+
+sinter::Forecast forecast_state(const Problem& problem, const Body& body) {
+  sinter::Forecast forecast;
+  for (const std::vector<sinter::Piece>& pieces : body.energies()) forecast.integral(body.unknowns, pieces);
+  if (body.motion || body.points) forecast.integral(body.unknowns, body.momenta(true));
+  if (!body.points) return forecast;
+  forecast.samples(body.unknowns, body.shown());
+  if (!problem.probes.empty()) forecast.samples(body.unknowns, displacement_near(problem.probes[0], body));
+  return forecast;
 }
 
 void report_state(const sinter::Report& report, const Problem& problem, const Body& body) {

@@ -9,6 +9,8 @@ void check_probes(const sinter::Options& options, const Problem& problem, const 
 
 /// Announces the keys that `report_state` will set. The probes must have been checked.
 void announce_state(const sinter::Report& report, const Problem& problem, const Body& body);
+/// Of the kernels that `report_state` will need.
+sinter::Forecast forecast_state(const Problem& problem, const Body& body);
 /// Reports the sizes, the energy, the reactions and the probes.
 void report_state(const sinter::Report& report, const Problem& problem, const Body& body);
 

@@ -24,6 +24,8 @@ constexpr double nearly_exact = 1e-12;
 constexpr int most_corrections = 6;
 constexpr double correction_rtol = 1e-4;
 
+std::vector<sinter::Piece> norm_integrand() { return {{{sinter::physics::DiffusionNorms{}, {1.0, 0.0}}}}; }
+
 }  // namespace
 
 Field::Field(const sinter::Context& context, const sinter::Mesh& mesh, const Problem& problem)
@@ -33,6 +35,7 @@ Field::Field(const sinter::Context& context, const sinter::Mesh& mesh, const Pro
       inner_(problem.space.dirichlet.empty() ? space_ : sinter::Space(context, mesh, problem.space)),
       form_(inner_, {Diffusion{}, {1.0, 0.0, 0.0}}),
       singular_(inner_.prescribed() == 0) {
+  forecast_.integral(inner_, norm_integrand());
   for (auto* vector : {&whole_potential_, &whole_load_}) *vector = space_.create_vector();
   for (auto* vector : {&potential_, &load_, &residual_, &work_, &diagonal_, &inverse_diagonal_, &fixed_})
     *vector = inner_.create_vector();
@@ -190,8 +193,6 @@ double Field::weighted_norm(Vec nodal, Vec weights) {
   return std::sqrt(square);
 }
 
-std::vector<double> Field::norms() const {
-  return sinter::integrate(inner_, {sinter::physics::DiffusionNorms{}, {1.0, 0.0}}, potential_);
-}
+std::vector<double> Field::norms() const { return sinter::integrate(inner_, norm_integrand(), potential_); }
 
 }  // namespace pic

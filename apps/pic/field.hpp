@@ -42,6 +42,7 @@ class Field {
   /// The second has the electrodes as its conditions.
   sinter::Space space_, inner_;
   sinter::Form form_;
+  sinter::Forecast forecast_;
   /// Of the first space. The background is null if there is none.
   sinter::Handle<Vec> whole_potential_, whole_load_, background_;
   std::vector<sinter::Handle<Vec>> weights_;

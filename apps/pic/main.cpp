@@ -243,7 +243,10 @@ void run(const sinter::App& app) {
   announce_fit(app, problem);
   // From this call on, SIGTERM waits for a step at which the run can be saved.
   static_cast<void>(app.stop_requested());
-  Run(app, problem, sinter::Mesh::from_options(PETSC_COMM_WORLD, problem.space.degree)).evolve();
+  const sinter::Mesh mesh = sinter::Mesh::from_options(PETSC_COMM_WORLD, problem.space.degree);
+  // A restart may go on for longer, and should get the kernels, and so the rounding, of a run that never stopped.
+  app.expect_solves(mesh, std::max(problem.steps, 1000), problem.particles_a_cell());
+  Run(app, problem, mesh).evolve();
 }
 
 }  // namespace

@@ -189,6 +189,15 @@ void Problem::read_results(const sinter::Options& options) {
     options.reject("fit", "there is no field to fit, with no charged particles and no electrode");
 }
 
+double Problem::particles_a_cell() const {
+  double sum = 0;
+  for (const Species& one : species) {
+    if (!one.points_per_cell || one.ions) return 0;
+    sum += *one.points_per_cell;
+  }
+  return injections.empty() ? sum : 0;
+}
+
 double seed(const sinter::Options& options, const Species& species, std::int64_t cells, sinter::Particles& particles) {
   sinter::Maxwellian gas{species.density, species.thermal_speed};
   for (int d = 0; d < 3; d++) {

@@ -52,6 +52,8 @@ struct Problem {
 
   /// Whether anything but the electrodes can give the particles energy.
   [[nodiscard]] bool has_sources() const;
+  /// Of all species; 0 if that follows from their weights or may grow.
+  [[nodiscard]] double particles_a_cell() const;
 
   Units units;
   /// Its conditions are the electrodes. Those that float are the last, and have the value 0.

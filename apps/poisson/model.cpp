@@ -16,7 +16,10 @@ using sinter::Region;
 namespace physics = sinter::physics;
 
 /// More points a direction for the error than the solve has. Their number grows as the cube of the degree.
-constexpr int error_points = 3, error_points_at_high_degree = 2, high_degree = 4;
+int points_for_error(const Problem& problem) {
+  constexpr int usual = 3, at_high_degree = 2, high_degree = 4;
+  return std::max((problem.space.degree < high_degree ? usual : at_high_degree) - problem.space.q_extra, 0);
+}
 
 /// The mean of the Dirichlet values; or else of those that Robin conditions of plain numbers draw u towards.
 double typical_value(const Problem& problem, const sinter::Space& space) {
@@ -66,6 +69,7 @@ Model::Model(const sinter::App& app, const Problem& problem, const sinter::Mesh&
       penalties_(coefficients.penalties()) {
   for (const Part& part : coefficients.parts()) form.add(physics_of(part), part.region);
   equilibrium.emplace(form, penalties_);
+  forecast_report();
   for (const sinter::Probe& probe : problem.probes) {
     if (sinter::sample(space, fields(), u, probe.in(app.options(), mesh.space_dimension())).empty())
       app.options().reject("probe_" + probe.name, "that point is outside the mesh.");
@@ -100,6 +104,38 @@ std::vector<sinter::Piece> Model::fields() const {
   return pieces;
 }
 
+std::vector<sinter::Piece> Model::energies() const {
+  std::vector<sinter::Piece> pieces;
+  for (const Part& part : coefficients.parts()) {
+    if (part.region.kind == Region::Kind::cells)
+      pieces.push_back(
+          {for_conductivity<physics::ConductionEnergy>(part, with_conductivity({problem_.weighted(1.0)}, part, false)),
+           part.region});
+  }
+  return pieces;
+}
+
+std::vector<sinter::Piece> Model::integrand(const sinter::Formula& formula) const {
+  return {{{physics::FirstCoefficient{}, {problem_.weighted(formula)}}}};
+}
+
+sinter::Formula Model::squared_error(const sinter::Formula& exact) const {
+  std::ostringstream square;
+  square.precision(17);
+  square << "(u - ((" << exact.text() << ") - (" << level_ << ")))^2";
+  return problem_.fields.parse(square.str());
+}
+
+void Model::forecast_report() {
+  forecast_.integral(space, energies());
+  if (problem_.exact) forecast_.integral(space, integrand(squared_error(*problem_.exact)), points_for_error(problem_));
+  const std::vector<Part>& parts = coefficients.parts();
+  for (int i = 0; i < std::ssize(parts); i++) {
+    if (parts[i].region.kind != Region::Kind::cells && !std::ranges::binary_search(penalties_, i))
+      forecast_.integral(space, {{physics_of(parts[i]), parts[i].region}});
+  }
+}
+
 void Model::set_level(double level) {
   if (std::exchange(level_, level) == level) return;
   if (problem_.dirichlet_level != 0) space.set_time(level);
@@ -116,7 +152,7 @@ double Model::loss() const {
 }
 
 double Model::integral(const sinter::Formula& formula, int extra_points) const {
-  return sinter::integrate(space, {{{physics::FirstCoefficient{}, {problem_.weighted(formula)}}}}, u, extra_points)[0];
+  return sinter::integrate(space, integrand(formula), u, extra_points)[0];
 }
 
 double Model::mean() const { return integral(problem_.fields.parse("u")) / integral(1.0); }
@@ -135,14 +171,7 @@ void Model::announce() const {
 
 void Model::report(Vec rate) const {
   const sinter::Report& report = app_.report();
-  std::vector<sinter::Piece> energies;
-  for (const Part& part : coefficients.parts()) {
-    if (part.region.kind == Region::Kind::cells)
-      energies.push_back(
-          {for_conductivity<physics::ConductionEnergy>(part, with_conductivity({problem_.weighted(1.0)}, part, false)),
-           part.region});
-  }
-  const std::vector<double> sums = sinter::integrate(space, energies, u);
+  const std::vector<double> sums = sinter::integrate(space, energies(), u);
   const auto [least, most] = space.extremes(u);
   report.set("cells", space.cells());
   report.set("dofs", space.dofs());
@@ -177,11 +206,7 @@ void Model::report_inflows(Vec rate) const {
 }
 
 void Model::report_error(const sinter::Formula& exact, bool u_is_finite) const {
-  const int extra = problem_.space.degree < high_degree ? error_points : error_points_at_high_degree;
-  std::ostringstream square;
-  square.precision(17);
-  square << "(u - ((" << exact.text() << ") - (" << level_ << ")))^2";
-  const double sum = integral(problem_.fields.parse(square.str()), std::max(extra - problem_.space.q_extra, 0));
+  const double sum = integral(squared_error(exact), points_for_error(problem_));
   if (u_is_finite && !std::isfinite(sum)) coefficients.reject({exact, "exact"}, "is NaN or infinite in the mesh");
   app_.report().set("l2_error", std::sqrt(sum));
 }

@@ -36,6 +36,10 @@ class Model {
   [[nodiscard]] sinter::Coefficients with_conductivity(std::vector<sinter::Coefficient> list, const Part& part,
                                                        bool weighted) const;
   [[nodiscard]] std::vector<sinter::Piece> fields() const;
+  [[nodiscard]] std::vector<sinter::Piece> energies() const;
+  [[nodiscard]] std::vector<sinter::Piece> integrand(const sinter::Formula& formula) const;
+  [[nodiscard]] sinter::Formula squared_error(const sinter::Formula& exact) const;
+  void forecast_report();
   [[nodiscard]] double integral(const sinter::Formula& formula, int extra_points = 0) const;
   void report_inflows(Vec rate) const;
   void report_error(const sinter::Formula& exact, bool u_is_finite) const;
@@ -45,6 +49,7 @@ class Model {
   std::vector<int> penalties_;
   std::vector<std::span<const double>> probe_points_;
   double level_ = 0;
+  sinter::Forecast forecast_;
 };
 
 }  // namespace poisson

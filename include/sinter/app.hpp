@@ -224,7 +224,7 @@ class App {
   /// The backend that -ceed names.
   [[nodiscard]] const Context& context() const;
   /// Context::expect_work, for a rank's share of a mesh.
-  void expect_solves(const Mesh& mesh, double solves) const;
+  void expect_solves(const Mesh& mesh, double solves, double particles_a_cell = 0) const;
   /// Sets the report's `late_compilations` to those of all ranks since Context::compilations had a value. Collective.
   void report_compilations_since(std::int64_t earlier) const;
   /// Prints a line to standard output, on rank 0 only.

@@ -28,9 +28,9 @@ class Context {
   /// The time that it has waited for them.
   [[nodiscard]] double compile_seconds() const;
   /// Says roughly how many cells a rank has, and how many linear solves the program will make. A CPU kernel that would
-  /// then run for only some milliseconds in all is compiled with little optimisation, which shortens a first run. All
-  /// ranks should say the same.
-  void expect_work(double cells, double solves) const;
+  /// then run for only some milliseconds in all is compiled with little optimisation, which shortens a first run. Those
+  /// of particles are so only if their number is given too. All ranks should say the same.
+  void expect_work(double cells, double solves, double particles_a_cell = 0) const;
   /// Kernels that could not be fused, and whose work the reference evaluator does.
   [[nodiscard]] std::int64_t fallbacks() const;
   /// Sends notices, such as the reason for a fallback, somewhere other than standard error.

@@ -98,6 +98,19 @@ std::vector<double> integrate(const MixedSpace& space, const Physics& integrand,
 /// an error norm needs: the error is smallest near the points that the solve used.
 std::vector<double> integrate(const MixedSpace& space, const std::vector<Piece>& pieces, ::Vec u, int extra_points = 0);
 
+/// What a program will evaluate later. While this lives, a first run compiles those kernels beside the others that it
+/// waits for, and not one by one at the end. The members are collective.
+class Forecast {
+ public:
+  /// As for `integrate`.
+  void integral(const MixedSpace& space, const std::vector<Piece>& pieces, int extra_points = 0);
+  /// As for the functions of <sinter/sample.hpp>.
+  void samples(const MixedSpace& space, const std::vector<Piece>& pieces);
+
+ private:
+  std::vector<std::shared_ptr<const void>> operators_;
+};
+
 /// For a space of displacements: says in words how a body of the mesh can move rigidly in spite of the Dirichlet
 /// conditions. Empty if none can. Cells that share a vertex are one body. A body of revolution about y can only move
 /// along that. Collective.

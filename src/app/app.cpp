@@ -117,8 +117,8 @@ const Context& App::context() const {
   return *session_->context;
 }
 
-void App::expect_solves(const Mesh& mesh, double solves) const {
-  context().expect_work(static_cast<double>(mesh.cells()) / session_->ranks, solves);
+void App::expect_solves(const Mesh& mesh, double solves, double particles_a_cell) const {
+  context().expect_work(static_cast<double>(mesh.cells()) / session_->ranks, solves, particles_a_cell);
 }
 
 void App::report_compilations_since(std::int64_t earlier) const {

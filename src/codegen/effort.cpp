@@ -7,9 +7,9 @@ namespace sinter::codegen {
 namespace {
 
 constexpr double unnoticed_seconds = 0.03;
-/// With no optimisation a kernel is about twenty times as slow. It then takes this long for each number that the
-/// pointwise function reads or writes, and for each line of a formula.
-constexpr double seconds_a_number = 1e-8;
+/// With little optimisation a kernel is two or three times as slow. It then loses this long for each number that the
+/// pointwise function reads or writes, and for each line of a formula; or for each particle that it moves.
+constexpr double seconds_a_number = 1e-9, seconds_a_particle = 1e-7;
 /// The gather, the basis and the scatter take as long as this many numbers.
 constexpr int of_basis = 4;
 /// How often multigrid applies a Jacobian or a transfer in a solve, and how often the residual is found.
@@ -37,7 +37,7 @@ double calls_a_point(const KernelPlan& kernel) {
 bool is_short_lived(const spec::Operator& op, const KernelPlan& kernel, const Program& program,
                     const Workload& workload) {
   const auto* form = std::get_if<spec::WeakForm>(&op.function);
-  if (kernel.schedule != KernelPlan::Schedule::lanes || op.points ||
+  if (kernel.schedule != KernelPlan::Schedule::lanes || (op.points && workload.particles_a_cell == 0) ||
       (form == nullptr && std::get<spec::QFunction>(op.function).foreign))
     return false;
   // A thin part has as many faces as cells.
@@ -46,8 +46,16 @@ bool is_short_lived(const spec::Operator& op, const KernelPlan& kernel, const Pr
   constexpr std::ptrdiff_t usual_lines = 25;
   const auto lines = std::max<std::ptrdiff_t>(0, std::ranges::count(program.function, '\n') - usual_lines);
   const auto numbers = static_cast<double>(kernel.function.inputs + kernel.function.outputs + lines + of_basis);
-  const double seconds = cells * kernel.lines * kernel.length * calls_a_point(kernel) * numbers * seconds_a_number;
+  // A particle evaluates the whole basis by itself, which a line of points does together.
+  constexpr double of_particle = 2;
+  const double points = op.points ? of_particle * workload.particles_a_cell : kernel.lines * kernel.length;
+  const double seconds = cells * points * calls_a_point(kernel) * numbers * seconds_a_number;
   return workload.solves * runs_a_solve(form, kernel) * seconds < unnoticed_seconds;
+}
+
+bool is_short_lived(double visits, const Workload& workload) {
+  const double particles = workload.cells * workload.particles_a_cell;
+  return particles > 0 && visits * particles * seconds_a_particle < unnoticed_seconds;
 }
 
 }  // namespace sinter::codegen

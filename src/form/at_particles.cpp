@@ -7,17 +7,23 @@
 namespace sinter {
 namespace petsc {
 
+Composite pose_at_particles(Unknowns& space, const Term& term, const Domain& domain) {
+  Composite all;
+  for (const Batch& batch : domain) {
+    Pose posed("values at particles", space, term, {space.in(), {}}, batch, *space.tables());
+    posed.integral.test = {{term.rule->cloud->at_points(std::ssize(batch.sides), term.results()), nullptr}};
+    posed.update(all.parts.emplace_back(), recompute);
+  }
+  std::erase(all.parts, nullptr);
+  return all;
+}
+
 void evaluate_at_particles(Unknowns& space, const Term& term, Vec u, Vector& results) {
   term.refresh();
   const Domain& domain = term.domain(*space.domains);
   Composite parts;
   one_a_node_first(space.comm(), [&] {
-    for (const Batch& batch : domain) {
-      Pose posed("values at particles", space, term, {space.in(), {}}, batch, *space.tables());
-      posed.integral.test = {{term.rule->cloud->at_points(std::ssize(batch.sides), term.results()), nullptr}};
-      posed.update(parts.parts.emplace_back(), recompute);
-    }
-    std::erase(parts.parts, nullptr);
+    parts = pose_at_particles(space, term, domain);
     parts.prepare(Action::apply);
   });
   space.expand(u, space.in());

@@ -5,6 +5,8 @@
 
 namespace sinter::petsc {
 
+/// The operators of `evaluate_at_particles`. This alone is not collective.
+Composite pose_at_particles(Unknowns& space, const Term& term, const Domain& domain);
 /// Overwrites a vector with the results of a term on particles, as [particle][result]. A null `u` is as for
 /// Form::residual.
 void evaluate_at_particles(Unknowns& space, const Term& term, Vec u, Vector& results);

@@ -62,7 +62,10 @@ const std::string& Context::backend() const { return engine_->resource.name; }
 bool Context::on_device() const { return engine_->device_ != engine_->host_; }
 std::int64_t Context::compilations() const { return engine_->kernels_.compilations(); }
 double Context::compile_seconds() const { return engine_->kernels_.compile_seconds(); }
-void Context::expect_work(double cells, double solves) const { engine_->workload = {cells, solves}; }
+void Context::expect_work(double cells, double solves, double particles_a_cell) const {
+  // The rounding of a kernel depends on its optimisation.
+  if (!engine_->resource.deterministic) engine_->workload = {cells, solves, particles_a_cell};
+}
 std::int64_t Context::fallbacks() const { return engine_->fallbacks_; }
 void Context::on_notice(std::function<void(const std::string&)> handler) const {
   engine_->handler_ = std::move(handler);

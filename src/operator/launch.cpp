@@ -61,8 +61,8 @@ runtime::Source kernel_source(const spec::Operator& op, const codegen::Program& 
 
 codegen::Program Launch::write(const Engine& engine, const spec::Operator& op, const codegen::KernelPlan& plan) {
   codegen::Program program = codegen::write(op, plan);
-  if (engine.workload && !engine.resource.deterministic && codegen::is_short_lived(op, plan, program, *engine.workload))
-    program.source += "#pragma sinter quick\n";
+  if (engine.workload && codegen::is_short_lived(op, plan, program, *engine.workload))
+    program.source += codegen::quick_pragma;
   return program;
 }
 

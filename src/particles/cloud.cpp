@@ -47,8 +47,9 @@ Cloud::Cloud(Context backend, std::shared_ptr<const petsc::Mesh> cells, const Pa
   const Column* velocity = find("velocity");
   check(options.walls.empty() || velocity == nullptr || velocity->width == 3,
         "walls reflect a field 'velocity' of 3 components only");
-  if (velocity != nullptr) launcher.expect({fill_source()});
-  trace_ = &launcher.kernel(job_source("trace", fmt::format("Trace<{}>", tracking.type())));
+  if (velocity != nullptr || material) launcher.expect({fill_source()});
+  if (material) launcher.expect({frame_source()});
+  trace_ = &launcher.kernel(launcher.source("trace", fmt::format("Trace<{}>", tracking.type())));
   counters_.reserve(Counter::size);
   collected_.reserve(std::ssize(tracking.collectors()));
   collected_.zero(0, std::ssize(tracking.collectors()));

@@ -104,6 +104,9 @@ class Cloud {
   /// Sorts the particles by cell, leaves out those that are gone, and counts those of all ranks.
   void regroup(std::int64_t gone);
 
+  /// Of the kernel that gives a Rule its Jacobians and weights.
+  [[nodiscard]] runtime::Source frame_source() const;
+
  private:
   [[nodiscard]] runtime::Source fill_source() const;
   /// `outside` is the text of the fields that vary in space, if there are any.

@@ -101,7 +101,7 @@ Collisions::Collisions(const Particles& particles, const Options& options) {
   state_ = std::make_shared<State>(State{particles.cloud(),
                                          ions,
                                          options.seed,
-                                         &cloud.launcher.kernel(particles::job_source("collide", "Collide")),
+                                         &cloud.launcher.kernel(cloud.launcher.source("collide", "Collide")),
                                          {cloud.context, processes},
                                          {cloud.context, table},
                                          particles::Array<int>(cloud.context),

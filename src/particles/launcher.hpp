@@ -70,12 +70,7 @@ class Array {
 };
 
 /// The kernel of a job, which a header of jit/sinter/particles defines. It may name types of the `preamble`.
-inline runtime::Source job_source(const std::string& header, const std::string& job, const std::string& preamble = {}) {
-  return {
-      fmt::format("#include <sinter/particles/{}.hpp>\nusing namespace sinter::particles;\n{}using Job = {};\n"
-                  "#include <sinter/particles/kernel.hpp>\n",
-                  header, preamble, job)};
-}
+runtime::Source job_source(const std::string& header, const std::string& job, const std::string& preamble = {});
 
 /// For the preamble of a job: a struct whose `at(variables, numbers, values)` evaluates formulas of x, y, z and t.
 std::string formulas_text(const std::string& name, const std::vector<Formula>& formulas, std::vector<double>& numbers);
@@ -84,9 +79,12 @@ class Launcher {
  public:
   /// Collective.
   Launcher(const Context& context, MPI_Comm comm) : context_(context), comm_(comm), sums_(context) {
-    sort_ = &kernel(job_source("sort", "Sort"));
+    sort_ = &kernel(source("sort", "Sort"));
   }
 
+  /// `job_source`, with as much optimisation as the job is worth. It runs in each step, unless just `once`.
+  [[nodiscard]] runtime::Source source(const std::string& header, const std::string& job,
+                                       const std::string& preamble = {}, bool once = false) const;
   /// Collective.
   runtime::Kernel& kernel(const runtime::Source& source) {
     runtime::Kernel*& known = kernels_[source.text];

@@ -8,13 +8,13 @@ namespace sinter::particles {
 
 runtime::Source Cloud::push_source(const Expansion& modes, const std::string& outside) const {
   const std::string types = tracking.type() + ", " + modes.type + (outside.empty() ? ", Uniform" : ", sinter::Outside");
-  return lanes_ > 0 ? job_source("lanes", fmt::format("PushInLanes<{}, {}>", types, lanes_), outside)
-                    : job_source("move", fmt::format("Move<{}>", types), outside);
+  return lanes_ > 0 ? launcher.source("lanes", fmt::format("PushInLanes<{}, {}>", types, lanes_), outside)
+                    : launcher.source("move", fmt::format("Move<{}>", types), outside);
 }
 
 runtime::Source Cloud::deposit_source(const Expansion& modes) const {
-  return lanes_ > 0 ? job_source("lanes", fmt::format("DepositInLanes<{}, {}>", modes.type, lanes_))
-                    : job_source("deposit", fmt::format("Deposit<{}>", modes.type));
+  return lanes_ > 0 ? launcher.source("lanes", fmt::format("DepositInLanes<{}, {}>", modes.type, lanes_))
+                    : launcher.source("deposit", fmt::format("Deposit<{}>", modes.type));
 }
 
 std::string Cloud::take_fields(const Push& step, MoveData& data) {

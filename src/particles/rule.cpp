@@ -54,6 +54,10 @@ spec::Points::Runs Cloud::runs(const std::shared_ptr<const void>& key, const std
   return cut.runs = {{made, job.cut.runs}, total};
 }
 
+runtime::Source Cloud::frame_source() const {
+  return launcher.source("frames", fmt::format("Frame<{}>", tracking.type()));
+}
+
 std::shared_ptr<Rule> Rule::of(const std::shared_ptr<Cloud>& cloud, int kind, const Stations& stations) {
   if (kind == on_mesh && !cloud->material) kind = full;
   std::shared_ptr<Rule> rule = cloud->rules[kind].lock();
@@ -67,7 +71,7 @@ Rule::Rule(std::shared_ptr<Cloud> particles, int of_kind, const Stations& statio
       reference(kind > full ? std::make_shared<Vector>(cloud->context, 0) : cloud->columns[Cloud::reference].lent),
       jacobians(std::make_shared<Vector>(cloud->context, 0)),
       weights(std::make_shared<Vector>(cloud->context, 0)),
-      kernel_(&cloud->launcher.kernel(job_source("frames", fmt::format("Frame<{}>", cloud->tracking.type())))) {
+      kernel_(&cloud->launcher.kernel(cloud->frame_source())) {
   for (const petsc::CellBlock& block : cloud->mesh.blocks) {
     const std::vector<double> points = kind > full ? stations(block.shape) : std::vector<double>();
     stations_.emplace_back(Array<double>(cloud->context, points), std::ssize(points) / cloud->mesh.dim);

@@ -18,7 +18,9 @@ std::vector<double> volume_rule(Shape shape, int degree) {
 
 }  // namespace
 
-runtime::Source Cloud::fill_source() const { return job_source("seed", fmt::format("Fill<{}>", tracking.type())); }
+runtime::Source Cloud::fill_source() const {
+  return launcher.source("seed", fmt::format("Fill<{}>", tracking.type()), {}, true);
+}
 
 void Cloud::fill(int per_cell, int lattice) {
   check(per_cell >= 0, "a cell cannot have {} particles", per_cell);
@@ -62,8 +64,8 @@ double Cloud::distribute(const Maxwellian& gas) {
   check(gas.thermal_speed >= 0, "the thermal speed cannot be {}", gas.thermal_speed);
   std::vector<double> constants;
   const std::string start = formulas_text("Start", {gas.density, gas.flow[0], gas.flow[1], gas.flow[2]}, constants);
-  runtime::Kernel& kernel =
-      launcher.kernel(job_source("seed", fmt::format("Distribute<{}, sinter::Start>", mesh.space_dim), start));
+  runtime::Kernel& kernel = launcher.kernel(
+      launcher.source("seed", fmt::format("Distribute<{}, sinter::Start>", mesh.space_dim), start, true));
 
   const Array<double> numbers(context, constants);
   const std::int64_t shares = std::min<std::int64_t>(size, lanes_ > 0 ? 1 : 1 << 18);

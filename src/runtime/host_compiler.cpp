@@ -148,9 +148,13 @@ std::string HostCompiler::compile(const std::string& source, std::string* log) {
   };
   // By default GCC takes a test out of a loop only if the loop is tiny.
   if (asks_for("unswitch") && !defines("__clang__")) command.emplace_back("--param=max-unswitch-insns=1000");
-  if (asks_for("quick")) command.insert(command.begin() + own_words_, "-Og");
-  const Outcome outcome =
-      run(command, {"-shared", "-fvisibility=hidden", folder.add("kernel.cpp", source), "-o", binary});
+  command.insert(command.end(), {"-shared", "-fvisibility=hidden", folder.add("kernel.cpp", source), "-o", binary});
+  if (asks_for("quick")) {
+    command.insert(command.begin() + own_words_, {"-O1", "-DSINTER_QUICK"});
+    // The linker would take a tenth of the time to read the C++ library, which the program has loaded already.
+    command.insert(command.end(), {"-nodefaultlibs", "-lm", "-lc", "-lgcc"});
+  }
+  const Outcome outcome = run(command, {});
   for (const char* cause : {"No space left on device", "Disk quota exceeded"}) {
     check(outcome.succeeded || outcome.output.find(cause) == std::string::npos,
           "There is no room to build a kernel in {}: {}. TMPDIR chooses another folder.",

@@ -46,6 +46,7 @@ std::optional<std::string_view> directive(std::string_view line, std::string_vie
 
 /// Whether a block comment is open at the end of a line.
 bool comment_stays_open(std::string_view line, bool open) {
+  if (line.find(open ? "*/" : "/*") == std::string_view::npos) return open;
   for (std::size_t i = 0; i + 1 < line.size(); i++) {
     const std::string_view pair = line.substr(i, 2);
     if (pair == (open ? "*/" : "/*")) {

@@ -54,8 +54,7 @@ SINTER_POINT constexpr int largest(int first, More... more) {
 template <int n, bool unrolled = true, class F>
 SINTER_POINT void repeat(const F& body) {
   if constexpr (unrolled) {
-    SINTER_UNROLL
-    for (int i = 0; i < n; i++) body(i);
+    SINTER_FOR(i, n, body(i));
   } else {
     SINTER_ROLLED
     for (int i = 0; i < n; i++) body(i);

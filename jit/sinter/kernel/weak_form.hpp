@@ -126,7 +126,7 @@ struct WeakForm {
   static constexpr bool deferred = (W::Trial::has_gradient || W::TrialData::has_gradient) && W::weighted;
 
   template <class T>
-  SINTER_POINT static void at(const auto& arguments, const T* in, T* out) {
+  SINTER_FLATTEN SINTER_POINT static void at(const auto& arguments, const T* in, T* out) {
     const Geometry<W, T> g = geometry_at<W>(in);
     PointInputs<W, T> point(arguments, in, g);
     Vec<T, W::result_size> flux{};
@@ -174,7 +174,7 @@ struct Factors {
   static constexpr int inputs = W::inputs, outputs = W::outputs;
 
   template <class T>
-  SINTER_POINT static void at(const auto& arguments, const T* in, T* out) {
+  SINTER_FLATTEN SINTER_POINT static void at(const auto& arguments, const T* in, T* out) {
     if constexpr (W::stored_geometry_at >= 0) geometry_at<W>(in).store(out + W::stored_geometry_at);
     PointInputs<W, T> point(arguments, in, geometry_at<W>(in));
     repeat<W::Stored::size>(

@@ -9,6 +9,16 @@
 #define SINTER_LIBM(name) __builtin_##name
 #endif
 
+// A target may have other ways than these; see target/cpu.hpp.
+#ifndef SINTER_FOR
+/// Runs the statement for each i below n, unrolled.
+#define SINTER_FOR(i, n, statement) \
+  SINTER_UNROLL                     \
+  for (int i = 0; i < (n); i++) statement  // NOLINT(bugprone-macro-parentheses): i is a name
+/// Marks a function whose callees must be inlined even where not all are.
+#define SINTER_FLATTEN
+#endif
+
 namespace sinter {
 
 // Kernels see no standard header.

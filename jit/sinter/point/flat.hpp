@@ -23,10 +23,7 @@ template <class T, int n>
 struct Flat<Vec<T, n>> {
   static constexpr Role role = Role::numbers;
   static constexpr int dim = 0, components = n, size = n;
-  SINTER_POINT static void store(const Vec<T, n>& from, T* to) {
-    SINTER_UNROLL
-    for (int c = 0; c < n; c++) to[c] = from[c];
-  }
+  SINTER_POINT static void store(const Vec<T, n>& from, T* to) { SINTER_FOR(c, n, to[c] = from[c]); }
 };
 template <class T, int n>
 struct Flat<History<T, n>> : Flat<Vec<T, n>> {
@@ -50,13 +47,11 @@ struct Flat<State<T, directions, n>> {
   }
   SINTER_POINT static State<T, dim, n> load(const T* from) {
     State<T, dim, n> state;
-    SINTER_UNROLL
-    for (int i = 0; i < size; i++) entry(state, i / components, i % components) = from[i];
+    SINTER_FOR(i, size, entry(state, i / components, i % components) = from[i]);
     return state;
   }
   SINTER_POINT static void store(const State<T, dim, n>& from, T* to) {
-    SINTER_UNROLL
-    for (int i = 0; i < size; i++) to[i] = entry(from, i / components, i % components);
+    SINTER_FOR(i, size, to[i] = entry(from, i / components, i % components));
   }
 };
 template <class T, int directions, int n>

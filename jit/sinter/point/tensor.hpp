@@ -19,10 +19,9 @@ using Matrix = Vec<Vec<T, columns>, rows>;
 
 /// The vector with entries `f(i)`.
 template <int n, class F>
-SINTER_POINT auto generate(const F& f) {
+SINTER_FLATTEN SINTER_POINT auto generate(const F& f) {
   Vec<decltype(f(0)), n> result;
-  SINTER_UNROLL
-  for (int i = 0; i < n; i++) result[i] = f(i);
+  SINTER_FOR(i, n, result[i] = f(i));
   return result;
 }
 
@@ -62,8 +61,7 @@ SINTER_POINT auto dot(const Vec<A, n>& a, const Vec<B, n>& b) {
     }
   };
   auto sum = term(0);
-  SINTER_UNROLL
-  for (int i = 1; i < n; i++) sum = sum + term(i);
+  SINTER_FOR(i, n - 1, sum = sum + term(i + 1));
   return sum;
 }
 
@@ -101,8 +99,7 @@ SINTER_POINT Matrix<T, n> symmetric(const Matrix<T, n>& a) {
 template <class T, int n>
 SINTER_POINT T trace(const Matrix<T, n>& a) {
   T sum = a[0][0];
-  SINTER_UNROLL
-  for (int i = 1; i < n; i++) sum = sum + a[i][i];
+  SINTER_FOR(i, n - 1, sum = sum + a[i + 1][i + 1]);
   return sum;
 }
 
