@@ -70,8 +70,9 @@ void Points::find_sides(const std::vector<sinter::Dirichlet>& supports) {
       const std::vector<int>& held = support.components;
       const std::size_t entry = held.empty() ? d : std::ranges::find(held, d) - held.begin();
       if (!held.empty() && entry == held.size()) continue;
-      const Formula on_side(
-          text("abs(", "xyz"[d], " - ", bounds_[end][d], ") <= ", 1e-9 * (bounds_[1][d] - bounds_[0][d])));
+      // The sides differ only in their numbers, so they share a kernel.
+      const Formula on_side(text("abs(", d == 0, "*x + ", d == 1, "*y + ", d == 2, "*z - (", bounds_[end][d],
+                                 ")) <= ", 1e-9 * (bounds_[1][d] - bounds_[0][d])));
       if (sinter::integrate(space, {physics::Area{}, {on_side}}, nullptr, faces)[0] > 0)
         sides_[end][d] = support.values.empty() ? 0.0 : support.values[entry];
     }

@@ -6,7 +6,7 @@
 namespace sinter::codegen {
 namespace {
 
-constexpr double unnoticed_seconds = 0.03;
+constexpr double unnoticed_seconds = 0.01;
 /// With little optimisation a kernel is two or three times as slow. It then loses this long for each number that the
 /// pointwise function reads or writes, and for each line of a formula; or for each particle that it moves.
 constexpr double seconds_a_number = 1e-9, seconds_a_particle = 1e-7;

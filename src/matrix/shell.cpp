@@ -99,6 +99,7 @@ void Shell::touch(Mat matrix) const {
 void Shell::expect(Action action, Precision precision) {
   catch_up();
   for (const Composite* part : {&inner_, &outer_}) part->expect(action, {precision, precision});
+  if (action == Action::diagonal && layout_->halo_rotation) outer_.expect(Action::block_diagonal);
 }
 
 void Shell::prepare(Action action, Precision precision) {

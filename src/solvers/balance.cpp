@@ -39,6 +39,7 @@ Balance::Balance(std::shared_ptr<FormState> form, const std::vector<int>& penalt
     supports_.emplace_back(form_->term(term).region.group);
   }
   find_supported_entries(penalties.size());
+  if (unknowns_.size() == 1) Jacobian::of_square(form_->matrix())->expect(Action::diagonal);
   if (space_.context.on_device()) {
     // Norms on a device take a kernel, which every rank would otherwise compile for itself.
     Vector scratch(space_.context, 1);

@@ -65,12 +65,15 @@ void define_splits(PC pc, const Jacobian& jacobian) {
   if (pc->dm != nullptr) call(DMGetNumFields(pc->dm, &of_dm));
   const bool own_splits = given == 0 && of_dm < 2;
   const bool two = own_splits || given == 2 || (given == 0 && of_dm == 2);
-  if (constraints > 0 && two && kind == PC_COMPOSITE_MULTIPLICATIVE && !has_option(pc, "-pc_fieldsplit_type")) {
-    kind = PC_COMPOSITE_SCHUR;
-    if (!has_option(pc, "-pc_fieldsplit_schur_fact_type"))
-      call(PCFieldSplitSetSchurFactType(pc, PC_FIELDSPLIT_SCHUR_FACT_UPPER));
-  }
+  const bool by_default =
+      constraints > 0 && two && kind == PC_COMPOSITE_MULTIPLICATIVE && !has_option(pc, "-pc_fieldsplit_type");
+  if (by_default) kind = PC_COMPOSITE_SCHUR;
   call(PCFieldSplitSetType(pc, kind));
+  if (by_default) {
+    // PETSc ignores the settings of a Schur complement, and its options too, until that is the type.
+    call(PCFieldSplitSetSchurFactType(pc, PC_FIELDSPLIT_SCHUR_FACT_UPPER));
+    call(read_own_options(pc));
+  }
   if (!own_splits) return;
   if (kind == PC_COMPOSITE_SCHUR) {
     const int first = fields - std::max(constraints, 1);
@@ -158,6 +161,16 @@ void configure_schur_solver(KSP ksp) {
   call(KSPSetFromOptions(inner));
 }
 
+/// Forecasts the kernels that a block triangular preconditioner needs besides those of multigrid.
+void expect_products(PC pc, Mat schur) {
+  Mat coupling = nullptr;
+  call(PCFieldSplitGetSchurBlocks(pc, nullptr, &coupling, nullptr, nullptr));
+  if (Shell* shell = Shell::of(coupling)) shell->expect(Action::apply);
+  if (Shell* shell = Shell::of(schur)) {
+    for (const Action action : {Action::diagonal, Action::apply}) shell->expect(action);
+  }
+}
+
 }  // namespace
 
 bool is_saddle_point(const Jacobian& jacobian) { return constraints_of(jacobian) > 0; }
@@ -195,6 +208,7 @@ void set_up_field_split(PC pc, PetscErrorCode (*inherited)(PC)) {
   const std::vector<KSP> solvers = solvers_of(pc);
   for (std::size_t i = 0; first && i < solvers.size(); i++)
     schur != nullptr&& i == 1 ? configure_schur_solver(solvers[i]) : configure_block(solvers[i], defaults);
+  if (first && schur != nullptr) expect_products(pc, schur);
   if (!defaults.masses) return;
   Mat complement = nullptr;
   call(PCFieldSplitSchurGetS(pc, &complement));

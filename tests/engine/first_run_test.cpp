@@ -80,7 +80,7 @@ TEST(Effort, OnlyAKernelThatRunsBrieflyIsCompiledQuickly) {
   };
   const Context context, deterministic("/cpu/self:deterministic");
   EXPECT_FALSE(is_quick(context, Action::diagonal));
-  for (const Context& each : {context, deterministic}) each.expect_work(5000, 1);
+  for (const Context& each : {context, deterministic}) each.expect_work(2000, 1);
   EXPECT_TRUE(is_quick(context, Action::diagonal));
   EXPECT_FALSE(is_quick(context, Action::apply));
   EXPECT_FALSE(is_quick(deterministic, Action::diagonal));

@@ -153,6 +153,20 @@ TEST(Fields, EveryPreconditionerSolvesASaddlePoint) {
   }
 }
 
+TEST(Fields, ASaddlePointIsSplitIntoAnUpperTriangleUnlessTheUserAsksForMore) {
+  const Handle<DM> dm = mesh("-dm_plex_dim 2 -dm_plex_box_faces 6,5");
+  const Space velocity(fused(), dm,
+                       {.degree = 2, .components = 2, .dirichlet = {"1", "3", {"4", {Formula("y*(1 - y)"), 0.0}}}});
+  Form form({velocity, Space(fused(), dm, {})}, {Stokes<false>{}, {0.0, 0.0}});
+  // So rough a solve shows which preconditioner made it.
+  const auto rough = [&](const std::string& options) { return solve_with(form, "-ksp_rtol 1e-2 " + options).u; };
+  const std::string named = "-pc_fieldsplit_type schur -pc_fieldsplit_schur_fact_type ";
+  const Handle<Vec> upper = rough(named + "upper"), full = rough(named + "full");
+  EXPECT_GT(distance(upper, full), 1e-6);
+  EXPECT_LT(distance(rough(""), upper), 1e-12);
+  EXPECT_LT(distance(rough("-pc_fieldsplit_schur_fact_type full"), full), 1e-12);
+}
+
 TEST(Fields, MultigridRunsOnEachBlockOfCoupledEquations) {
   const Handle<DM> dm = mesh(square);
   Form form({Space(plain(), dm, {.degree = 2, .components = 2, .dirichlet = {{"4", {0.1, 0.2}}}}),
