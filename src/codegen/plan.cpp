@@ -39,11 +39,14 @@ int lay_out(const std::vector<Field>& fields, const std::vector<int>& left_out, 
   return size;
 }
 
+bool has_history(const spec::WeakForm& form) {
+  return spec::instance_of(form.physics, form.space_dim).count(detail::Role::history) > 0;
+}
+
 /// One that is long, or that has a history, usually has an iteration in it.
 bool has_costly_linearization(const spec::WeakForm& form) {
   const int kept = std::popcount(form.varying_linearization);
-  return kept > spec::long_linearization ||
-         (kept > 0 && spec::instance_of(form.physics, form.space_dim).count(detail::Role::history) > 0);
+  return kept > spec::long_linearization || (kept > 0 && has_history(form));
 }
 
 class Planner {
@@ -54,9 +57,7 @@ class Planner {
         action_(action),
         target_(target),
         precision_(target.vectors.arithmetic()),
-        choices_(choices) {
-    if (precision_ == Precision::single && !target_.is_gpu()) target_.limits.lanes *= 2;
-  }
+        choices_(choices) {}
 
   Plan run() && {
     plan_.obstacle = obstacle();
@@ -82,6 +83,13 @@ class Planner {
     if (precision_ == Precision::single && (op_.points || (target_.deterministic && target_.is_gpu())))
       return "it has no such kernel in single precision";
     return "";
+  }
+
+  /// A CPU's register holds twice as many floats.
+  [[nodiscard]] Limits limits_for(Precision precision) const {
+    Limits limits = target_.limits;
+    if (precision == Precision::single && !target_.is_gpu()) limits.lanes *= 2;
+    return limits;
   }
 
   [[nodiscard]] Route route(const std::shared_ptr<const Restriction>& restriction, int array) const {
@@ -174,7 +182,7 @@ class Planner {
                                                   .cells = op_.cells(),
                                                   .nodes = op_.cell_points(),
                                                   .size = op_.cells() * op_.cell_points(),
-                                                  .block = storage_block(target_.limits, op_.cell_points())};
+                                                  .block = storage_block(limits_for(precision_), op_.cell_points())};
     layout.size = layout.size / layout.components * components;
     layout.components = components;
     return layout;
@@ -208,6 +216,8 @@ class Planner {
     }
 
     KernelPlan setup = start(not_in_setup);
+    // A history's tangent jumps, as at a yield surface, and rounding must not put a point on the other side.
+    if (linearization > 0 && has_history(form)) setup.precision = Precision::full;
     setup.function.form = Form::factors;
     setup.function.outputs = layout.components;
     setup.function.geometry_at = geometry ? 0 : -1;
@@ -246,7 +256,7 @@ class Planner {
       add_fields(kernel.outputs, op_.inputs, function.input_at, out_array, false);
     } else {
       function.form = Form::linearized;
-      const int block = storage_block(target_.limits, op_.points ? 0 : op_.cell_points());
+      const int block = storage_block(limits_for(precision_), op_.points ? 0 : op_.cell_points());
       kernel.outputs.push_back(stored(spec::matrix_storage(op_, block), out_array, 0));
     }
     for (FieldPlan& output : kernel.outputs) {
@@ -320,7 +330,8 @@ class Planner {
   }
 
   void finish(KernelPlan& kernel, std::vector<KernelPlan>& list, const Choices& choices) {
-    if (std::string obstacle = schedule(kernel, op_.points ? 0 : op_.cell_points(), target_.limits, choices);
+    if (std::string obstacle =
+            schedule(kernel, op_.points ? 0 : op_.cell_points(), limits_for(kernel.precision), choices);
         !obstacle.empty()) {
       plan_.obstacle = std::move(obstacle);
     }

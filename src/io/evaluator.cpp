@@ -8,8 +8,8 @@
 namespace sinter::petsc {
 namespace {
 
-/// The reference evaluator takes about as long for this many points as the compiler takes for a kernel.
-constexpr std::int64_t points_worth_a_kernel = 300'000;
+/// In each run, the reference evaluator takes a tenth as long for this many points as the compiler takes once.
+constexpr std::int64_t points_worth_a_kernel = 20'000;
 /// So many results are in memory at once.
 constexpr std::int64_t results_at_once = 1 << 22;
 

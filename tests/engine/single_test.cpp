@@ -63,5 +63,28 @@ TEST(Single, LongTangentsFollowTheState) {
   }
 }
 
+TEST(Single, AHistoryChoosesItsBranchInDouble) {
+  const Box box{hexahedron, {3, 3, 2}};
+  const Quadrature rule = quadrature(box.shape, 3);
+  const spec::Element field = box.element(2, 1, rule);
+  spec::Restriction apart{.cells = box.cell_count(), .nodes = field.basis->cell_points(), .components = 1};
+  for (; apart.size < apart.cells * apart.nodes; apart.size++) apart.offsets.push_back(static_cast<int>(apart.size));
+  // As floats, these are all 1.
+  Values history(apart.size);
+  for (std::size_t i = 0; i < history.size(); i++) history[i] = i % 3 == 0 ? 1 : 1 + 1e-12;
+  const Problem problem{
+      spec::weak_form(
+          {.name = "test",
+           .physics = Kinked(),
+           .tangent = true,
+           .coordinates = box.element(1, 3, rule),
+           .trial = {field},
+           .state = {field.in(state_array),
+                     spec::Element{std::make_shared<spec::Restriction>(apart), nullptr}.in(state_array + 1)},
+           .test = {field}}),
+      {box.coordinates(1, 0.1), random_values(field.restriction->size), history}};
+  for (const Context& context : backends()) expect_near_reference(problem, context, Action::apply, {single, single});
+}
+
 }  // namespace
 }  // namespace sinter::testing

@@ -35,6 +35,24 @@ struct Nonlinear {
   }
 };
 
+/// Its conductivity jumps where the history passes 1, as a stiffness does at a yield surface.
+struct Kinked {
+  static constexpr const char* header = __FILE__;
+
+  template <class T, int dim>
+  SINTER_POINT auto operator()(const State<T, dim>& u, const History<T, 1>& past) const {
+    return tangent(linearize(u, past), u, past);
+  }
+  template <class T, int dim>
+  SINTER_POINT Vec<T, 1> linearize(const State<T, dim>& /*u*/, const History<T, 1>& past) const {
+    return {select(past[0] > 1.0, T(0.1), T(1.0))};
+  }
+  template <class T, int dim>
+  SINTER_POINT auto tangent(const Vec<T, 1>& conductivity, const State<T, dim>& du, const History<T, 1>& past) const {
+    return fluxes(Flux<T, dim>{.gradient = conductivity[0] * du.gradient}, past);
+  }
+};
+
 /// Its integral over a closed surface is the volume inside, times the dimension.
 struct Outflow {
   static constexpr const char* header = __FILE__;
