@@ -133,9 +133,11 @@ sinter::Forecast forecast_state(const Problem& problem, const Body& body) {
   sinter::Forecast forecast;
   for (const std::vector<sinter::Piece>& pieces : body.energies()) forecast.integral(body.unknowns, pieces);
   if (body.motion || body.points) forecast.integral(body.unknowns, body.momenta(true));
-  if (!body.points) return forecast;
-  forecast.samples(body.unknowns, body.shown());
-  if (!problem.probes.empty()) forecast.samples(body.unknowns, displacement_near(problem.probes[0], body));
+  std::vector<sinter::Piece> fields;
+  fields.reserve(body.pieces.size());
+  for (const Body::Piece& piece : body.pieces) fields.push_back(piece.with(piece.solid.fields));
+  forecast.peaks(body.unknowns, fields);
+  if (body.points && !problem.probes.empty()) forecast.peaks(body.unknowns, displacement_near(problem.probes[0], body));
   return forecast;
 }
 

@@ -104,8 +104,8 @@ class Forecast {
  public:
   /// As for `integrate`.
   void integral(const MixedSpace& space, const std::vector<Piece>& pieces, int extra_points = 0);
-  /// As for the functions of <sinter/sample.hpp>.
-  void samples(const MixedSpace& space, const std::vector<Piece>& pieces);
+  /// As for `peaks`. On particles, `sample` has the same kernels.
+  void peaks(const MixedSpace& space, const std::vector<Piece>& pieces);
 
  private:
   std::vector<std::shared_ptr<const void>> operators_;

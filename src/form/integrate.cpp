@@ -1,67 +1,40 @@
-#include <sinter/form.hpp>
+#include "form/integrate.hpp"
 
-#include "form/at_particles.hpp"
+#include <sinter/form.hpp>
 
 namespace sinter {
 namespace petsc {
-namespace {
 
-/// A larger mesh would lose more by posing its operators twice in each run than it gains in the first.
-constexpr std::int64_t most_cells_to_forecast = 20000;
-
-/// The operators that give each cell its own integral, so that no two add into one place.
-class CellIntegrals {
- public:
-  /// Collective.
-  CellIntegrals(Unknowns& space, const std::vector<Piece>& pieces, int extra_points)
-      : space_(space), finer_(space.tables()->points() + extra_points), has_extra_points_(extra_points > 0) {
-    check(!pieces.empty() && extra_points >= 0, "an integral needs an integrand, and at least the space's points");
-    for (const Piece& piece : pieces) {
-      const Term& term = terms_.emplace_back(space, piece);
-      check(term.results() == results(), "the integrands must all have {} results", results());
-      check(!term.reads_rates(), "an integrand cannot read a Rate: give it the rate's vector as a coefficient");
-      term.refresh();
-      for (const Batch& batch : *domains_.emplace_back(&term.domain(*space.domains)))
-        size_ += std::ssize(batch.sides) * term.results();
-    }
+CellIntegrals::CellIntegrals(Unknowns& space, const std::vector<Piece>& pieces, int extra_points)
+    : space_(space), finer_(space.tables()->points() + extra_points), has_extra_points_(extra_points > 0) {
+  check(!pieces.empty() && extra_points >= 0, "an integral needs an integrand, and at least the space's points");
+  for (const Piece& piece : pieces) {
+    const Term& term = terms_.emplace_back(space, piece);
+    check(term.results() == results(), "the integrands must all have {} results", results());
+    check(!term.reads_rates(), "an integrand cannot read a Rate: give it the rate's vector as a coefficient");
+    term.refresh();
+    for (const Batch& batch : *domains_.emplace_back(&term.domain(*space.domains)))
+      size_ += std::ssize(batch.sides) * term.results();
   }
-
-  [[nodiscard]] int results() const { return terms_[0].results(); }
-  [[nodiscard]] std::int64_t size() const { return size_; }
-
-  [[nodiscard]] Composite pose() const {
-    Composite all;
-    std::int64_t next = 0;
-    for (std::size_t i = 0; i < terms_.size(); i++) {
-      const std::shared_ptr<const Tables> own = terms_[i].own_tables();
-      const Tables& at = own ? *own : has_extra_points_ ? finer_ : *space_.tables();
-      for (const Batch& batch : *domains_[i]) {
-        Pose posed("integral", space_, terms_[i], {space_.in(), {}}, batch, at);
-        posed.integral.test = {{apart(batch, 1, results(), next, size_), at.basis(batch, 0)}};
-        next += std::ssize(batch.sides) * results();
-        posed.update(all.parts.emplace_back(), recompute);
-      }
-    }
-    std::erase(all.parts, nullptr);
-    return all;
-  }
-
- private:
-  Unknowns& space_;
-  Tables finer_;
-  bool has_extra_points_;
-  std::vector<Term> terms_;
-  std::vector<const Domain*> domains_;
-  std::int64_t size_ = 0;
-};
-
-/// An operator's forecast lasts as long as the operator.
-void expect(const Composite& operators, std::vector<std::shared_ptr<const void>>& kept) {
-  operators.expect(Action::apply);
-  kept.insert(kept.end(), operators.parts.begin(), operators.parts.end());
 }
 
-}  // namespace
+Composite CellIntegrals::pose() const {
+  Composite all;
+  std::int64_t next = 0;
+  for (std::size_t i = 0; i < terms_.size(); i++) {
+    const std::shared_ptr<const Tables> own = terms_[i].own_tables();
+    const Tables& at = own ? *own : has_extra_points_ ? finer_ : *space_.tables();
+    for (const Batch& batch : *domains_[i]) {
+      Pose posed("integral", space_, terms_[i], {space_.in(), {}}, batch, at);
+      posed.integral.test = {{apart(batch, 1, results(), next, size_), at.basis(batch, 0)}};
+      next += std::ssize(batch.sides) * results();
+      posed.update(all.parts.emplace_back(), recompute);
+    }
+  }
+  std::erase(all.parts, nullptr);
+  return all;
+}
+
 }  // namespace petsc
 
 std::vector<double> integrate(const MixedSpace& space, const Physics& integrand, ::Vec u, const Region& region) {
@@ -92,26 +65,6 @@ std::vector<double> integrate(const MixedSpace& space, const std::vector<Piece>&
   std::vector<double> integrals(sums.begin(), sums.end());
   MPI_Allreduce(MPI_IN_PLACE, integrals.data(), results, MPI_DOUBLE, MPI_SUM, on.comm());
   return integrals;
-}
-
-void Forecast::integral(const MixedSpace& space, const std::vector<Piece>& pieces, int extra_points) {
-  petsc::Unknowns& on = *space.unknowns();
-  if (on.first().mesh->global_cells > petsc::most_cells_to_forecast) return;
-  const petsc::CellIntegrals of_cells(on, pieces, extra_points);
-  petsc::agree(on.comm(), [&] { petsc::expect(of_cells.pose(), operators_); });
-}
-
-void Forecast::samples(const MixedSpace& space, const std::vector<Piece>& pieces) {
-  petsc::Unknowns& on = *space.unknowns();
-  if (on.first().mesh->global_cells > petsc::most_cells_to_forecast) return;
-  for (const Piece& piece : pieces) {
-    // The host evaluates samples in cells.
-    if (piece.region.kind != Region::Kind::particles) continue;
-    const petsc::Term term(on, piece);
-    term.refresh();
-    const petsc::Domain& domain = term.domain(*on.domains);
-    petsc::agree(on.comm(), [&] { petsc::expect(petsc::pose_at_particles(on, term, domain), operators_); });
-  }
 }
 
 }  // namespace sinter

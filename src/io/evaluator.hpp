@@ -29,8 +29,18 @@ class Evaluator {
   }
   /// At those nodes, or else at the points of a piece that has its own.
   void anywhere(int degree, const Visit& visit) const { in_all_cells(degree, false, true, visit); }
+  /// Those with the kernels that `anywhere` will run.
+  [[nodiscard]] Composite operators(int degree) const;
 
  private:
+  /// The cells of one piece and one shape, in stretches whose results fit in memory.
+  struct Group {
+    std::vector<std::vector<Side>> stretches;
+    bool has_kernel = false;
+  };
+
+  [[nodiscard]] std::vector<Group> groups(int degree) const;
+  [[nodiscard]] Pose pose(const Batch& batch, const Tables& wanted) const;
   void in_all_cells(int degree, bool equispaced, bool anywhere, const Visit& visit) const;
   /// The cells have one piece and one shape. `made` is the last operator of such cells, or null to use the host.
   void run(std::vector<Side> cells, const Tables& wanted, bool anywhere, std::shared_ptr<Operator>* made,
