@@ -25,8 +25,11 @@ struct Indexed : Addressing {
       return static_cast<Unsigned>(node) >= static_cast<Unsigned>(arguments.integer[end_slot]);
     }
   }
+  SINTER_POINT static const int* offsets(const auto& arguments, const Item& item) {
+    return static_cast<const int*>(arguments.pointer[offsets_slot]) + item.cell * nodes;
+  }
   SINTER_POINT static auto node(const auto& arguments, const Item& item, int n) {
-    const int offset = target::read(static_cast<const int*>(arguments.pointer[offsets_slot]) + item.cell * nodes + n);
+    const int offset = target::read(offsets(arguments, item) + n);
     return static_cast<Either<scale == 1, int, long long>>(offset) * scale;
   }
   SINTER_POINT static long long component([[maybe_unused]] const auto& arguments, const Item& /*item*/, int c) {

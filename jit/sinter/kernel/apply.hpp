@@ -12,6 +12,10 @@ concept TakesLines = Function::takes_lines;
 template <class... Arrays>
 struct StagedArrays {
   SINTER_POINT static void gather([[maybe_unused]] const auto& block) { (Arrays::gather(block), ...); }
+  template <int parts>
+  SINTER_POINT static void fetch_part([[maybe_unused]] const auto& block, [[maybe_unused]] int part) {
+    (Arrays::template fetch_part<parts>(block, part), ...);
+  }
   SINTER_POINT static void scatter([[maybe_unused]] const auto& block) { (Arrays::scatter(block), ...); }
 };
 
@@ -44,6 +48,8 @@ SINTER_POINT void apply(const Block& block) {
   Outputs::clear(block);
   Inputs::forward(block);
   block.each_line([]<class Cell>(const Cell& cell, int line) {
+    Plan::StagedInputs::template fetch_part<Plan::lines>(cell, line);
+    Plan::StagedOutputs::template fetch_part<Plan::lines>(cell, line);
     const typename Inputs::template Reader<Cell> reader(cell, line);
     typename Outputs::template Writer<Cell> writer(cell, line);
     if constexpr (TakesLines<Function>) {

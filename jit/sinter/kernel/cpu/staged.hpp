@@ -22,6 +22,23 @@ struct Staged {
 
   SINTER_POINT static void fetch_next(const auto& /*block*/, const Parts& /*parts*/) {}
 
+  /// Prefetches one of the equal parts of the next block's entries, and of the offsets of the block after that. In one
+  /// burst they would be more than a core can wait for at once.
+  template <int parts, class Block>
+  SINTER_POINT static void fetch_part(const Block& block, int part) {
+    // Neighbouring nodes share a line of the cache, so one stands for a few.
+    constexpr int step = 3, offsets_a_line = 16, all = Block::lanes * nodes,
+                  share = (all + step * parts - 1) / (step * parts);
+    const Item next{block.item[0].cell + Block::lanes, 0, 0};
+    const int start = part * share * step;
+    // The last part may reach into the block after the next.
+    if (start >= all || next.cell + 2 * Block::lanes > block.arguments.items) return;
+    repeat<share, (share <= 16)>(
+        [&](int i) { block.prefetch(Plain::data(block) + L::node(block.arguments, next, start + i * step)); });
+    repeat<(share * step + offsets_a_line - 1) / offsets_a_line>(
+        [&](int i) { block.prefetch(L::offsets(block.arguments, next) + all + start + i * offsets_a_line); });
+  }
+
   template <class Block>
   SINTER_POINT static void gather(const Block& block) {
     const auto* data = Plain::data(block);
@@ -54,10 +71,6 @@ struct Staged {
         const auto node = L::node(block.arguments, item, n);
         f(item, node, L::skips(block.arguments, node), entries + n * Block::lanes);
       };
-      // Neighbouring nodes share a line of the cache, so a few stand for all of the next cell.
-      repeat<nodes / 8>([&](int i) {
-        block.prefetch(Plain::data(block) + L::node(block.arguments, block.upcoming(lane), 8 * i + 7));
-      });
       constexpr int together = nodes <= 10 ? nodes : 4;
       repeat<nodes / together, false>([&](int i) { repeat<together>([&](int k) { visit(i * together + k); }); });
       repeat<nodes % together>([&](int k) { visit(nodes - nodes % together + k); });
