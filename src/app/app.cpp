@@ -91,12 +91,15 @@ int App::main(int argc, char** argv, std::string_view description, const std::fu
   if (session.listed_help) failure.reset();
   if (failure) failure = app::explain(session.given.settings, *failure);
   if (failure && session.checked_keys && !session.solve_start) failure = session.unread.with_suspect(*failure);
-  failure = session.share(failure, session.solve_start.has_value());
+  const Failure own = std::exchange(failure, session.share(failure, session.solve_start.has_value()));
+  const bool failed_alike = petsc::all_reduce(session.closing, own && own == failure ? 1 : 0, MPI_MIN) == 1;
   // After an exception, PETSc's state may differ between the ranks, and PetscFinalize could hang.
   const bool finalizes = !failure;
 
   const bool began_solve = petsc::all_reduce(session.closing, session.solve_start ? 1 : 0, MPI_MIN) == 1;
   if (!session.listed_help && (!failure || began_solve)) failure = session.conclude(failure);
+  // A solve that does not converge is one whose log is wanted most.
+  if (failed_alike && began_solve) (void)session.share(failure_of([] { call(PetscLogViewFromOptions()); }));
   if (failure && session.rank == 0) session.warn("error: " + *failure);
 
   session.context.reset();

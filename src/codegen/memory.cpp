@@ -12,9 +12,9 @@ using Body = KernelPlan::Body;
 
 /// Shared memory serves this many bytes at a time, if they lie in different banks.
 constexpr int bank_bytes = 128;
-/// The lanes of more numbers than this would not stay in a core's first cache. More components share each offset so
+/// The lanes of more numbers than this would crowd a core's second cache. More components share each offset so
 /// well that they gain nothing.
-constexpr int most_staged = 400, most_staged_components = 3;
+constexpr int most_staged = 1100, most_staged_components = 3;
 
 bool same_arrays(const FieldPlan& a, const FieldPlan& b) {
   return a.method == b.method && a.line_nodes() == b.line_nodes() && a.line_points() == b.line_points();

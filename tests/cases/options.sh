@@ -3,7 +3,7 @@
 
 list_options() {
   local name
-  for name in odd_names mesh_keys levels shared_files full_disk; do printf 'options/%s/%s\n' "$name" 1 "$name" 3; done
+  for name in odd_names mesh_keys levels log_of_a_failure shared_files full_disk; do printf 'options/%s/%s\n' "$name" 1 "$name" 3; done
   printf 'options/every_value/%s\n' poisson elasticity pic
 }
 
@@ -58,6 +58,11 @@ options_levels() {
   grep 'maximum iterations=7' out
   fails_once poisson "$1" 'mg_levels_5_ksp_max_it: the multigrid has no smoother' "${wall[@]}" -mg_levels_5_ksp_max_it 7
   grep '^  energy' out
+}
+
+options_log_of_a_failure() {
+  fails_once poisson "$1" 'did not converge' -source 1 -bc_dirichlet boundary -pc_type none -ksp_max_it 2 -log_view
+  grep '^KSPSolve ' out
 }
 
 options_shared_files() {
