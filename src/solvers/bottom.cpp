@@ -59,6 +59,8 @@ void Bottom::add_stage(Mat matrix, Mat prolongation, std::shared_ptr<LineBlocks>
                     Precision::full, smoothing_steps, lower_share, std::move(lines));
   smoother.refresh(false);
   stages_.emplace_back(std::move(smoother), for_cycle(prolongation));
+  // A GPU would otherwise restrict by atomic additions, which are slow and come in any order.
+  call(MatSetOption(stages_.back().prolongation, MAT_FORM_EXPLICIT_TRANSPOSE, PETSC_TRUE));
 }
 
 void Bottom::add_algebraic_stages(Mat top) {
