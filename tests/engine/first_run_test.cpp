@@ -80,12 +80,12 @@ TEST(Effort, OnlyAKernelThatRunsBrieflyIsCompiledQuickly) {
   };
   const Context context, deterministic("/cpu/self:deterministic");
   EXPECT_FALSE(is_quick(context, Action::diagonal));
-  for (const Context& each : {context, deterministic}) each.expect_work(2000, 1);
+  for (const Context& each : {context, deterministic}) each.expect_work(500, 1);
   EXPECT_TRUE(is_quick(context, Action::diagonal));
   EXPECT_FALSE(is_quick(context, Action::apply));
   EXPECT_FALSE(is_quick(deterministic, Action::diagonal));
   expect_reference(problem, context, {Action::diagonal});
-  for (const auto& [cells, solves] : {std::pair(5000, 100), {500000, 1}}) {
+  for (const auto& [cells, solves] : {std::pair(500, 100), {50000, 1}}) {
     context.expect_work(cells, solves);
     EXPECT_FALSE(is_quick(context, Action::diagonal));
   }
