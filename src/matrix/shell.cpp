@@ -191,8 +191,9 @@ void Shell::find_rotated_diagonal() {
   if (halo.size() == 0) return;
   Vector blocks(context_, halo.size() * components);
   outer_.overwrite(Action::block_diagonal, nullptr, &blocks);
-  double *entries = blocks.update(Memory::host), *diagonal = halo.write(Memory::host);
-  layout_->halo_rotation->transform_blocks(entries);
+  layout_->halo_rotation->transform_blocks(blocks);
+  const double* entries = blocks.read(Memory::host);
+  double* diagonal = halo.write(Memory::host);
   for (std::int64_t i = 0; i < halo.size(); i++) diagonal[i] = entries[i * components + i % components];
 }
 
@@ -265,10 +266,8 @@ void Shell::assemble(Mat sparse) {
         on_stretch(values, 0, inner_.coo_size(), [&](Vector& part) { inner_.run(Action::coo, nullptr, &part); });
         on_stretch(values, inner_.coo_size(), outer_.coo_size(), [&](Vector& part) {
           outer_.run(Action::coo, nullptr, &part);
-          if (layout_->halo_rotation)
-            layout_->halo_rotation->transform_cell_matrices(outer_, false, part.update(Memory::host));
-          if (columns_->halo_rotation)
-            columns_->halo_rotation->transform_cell_matrices(outer_, true, part.update(Memory::host));
+          if (layout_->halo_rotation) layout_->halo_rotation->transform_cell_matrices(outer_, false, part);
+          if (columns_->halo_rotation) columns_->halo_rotation->transform_cell_matrices(outer_, true, part);
         });
       },
       &entries_.value());
@@ -304,7 +303,7 @@ Handle<Mat> Shell::block_diagonal() {
     on_stretch(values, 0, inner_count, [&](Vector& part) { inner_.run(action, nullptr, &part); });
     on_stretch(values, inner_count, outer_count, [&](Vector& part) {
       outer_.run(action, nullptr, &part);
-      if (layout_->halo_rotation) layout_->halo_rotation->transform_blocks(part.update(Memory::host));
+      if (layout_->halo_rotation) layout_->halo_rotation->transform_blocks(part);
     });
   });
   Event::count(context_, flops(action));

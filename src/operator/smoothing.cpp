@@ -112,6 +112,25 @@ void solve_lines(Vector& y, const Bands& bands) {
   launch(y.context(), "LineSolve", job, blocks_for(job.count, 1 << 20));
 }
 
+void turn(Vector& values, const Turns& turns, const Selection& groups, Vector& matrices) {
+  if (groups.size() == 0) return;
+  const Memory where = place(values);
+  const kernel::Turning job{.count = groups.size() / 2 * turns.rows * turns.columns,
+                            .components = turns.components,
+                            .step = turns.step,
+                            .columns = turns.columns,
+                            .column_step = turns.column_step,
+                            .rows = turns.rows,
+                            .row_step = turns.row_step,
+                            .values = values.update(where),
+                            .groups = groups.at(where),
+                            .matrices = matrices.read(where)};
+  if (where == Memory::host) return job.run(0, 1);
+  launch(values.context(), "Turning", job, blocks_for(job.count, 1 << 20));
+  // The caller's list may go once this returns.
+  values.context().engine().device().synchronize();
+}
+
 void convert(Vector& to, Vector& from, const Conversion& how) {
   const std::int64_t count = how.sources != nullptr ? how.sources->size() : from.size();
   if (count == 0) return;

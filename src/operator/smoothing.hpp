@@ -40,6 +40,12 @@ struct Bands {
 };
 void solve_lines(Vector& y, const Bands& bands);
 
+/// See kernel::Turning.
+struct Turns {
+  std::int64_t components, step, columns, column_step, rows = 1, row_step = 0;
+};
+void turn(Vector& values, const Turns& turns, const Selection& groups, Vector& matrices);
+
 struct Conversion {
   double factor = 1;
   bool adds = false;

@@ -3,15 +3,19 @@
 #include <algorithm>
 #include <ceed/gallery.hpp>
 
+#include "operator/smoothing.hpp"
+
 namespace sinter::petsc {
 
 NodeRotation::NodeRotation(const Context& context, std::int64_t size, int components, std::vector<Node> nodes)
-    : components_(components), nodes_(std::move(nodes)) {
-  std::ranges::sort(nodes_, {}, &Node::offset);
+    : components_(components) {
+  std::ranges::sort(nodes, {}, &Node::offset);
   // An operator adds to its output, so it multiplies by M - I. Each entry of that is a cell with one node.
   spec::Restriction rows{.nodes = 1, .size = size}, columns = rows;
-  std::vector<double> entries;
-  for (const Node& node : nodes_) {
+  std::vector<double> entries, matrices;
+  for (const Node& node : nodes) {
+    offsets_.push_back(node.offset);
+    matrices.insert(matrices.end(), node.matrix.begin(), node.matrix.end());
     for (int i = 0; i < components; i++) {
       for (int j = 0; j < components; j++) {
         rows.offsets.push_back(node.offset + i);
@@ -20,6 +24,7 @@ NodeRotation::NodeRotation(const Context& context, std::int64_t size, int compon
       }
     }
   }
+  matrices_ = std::make_unique<Vector>(context, matrices);
   rows.cells = columns.cells = std::ssize(entries);
   const auto field = [](const char* name, spec::Restriction restriction) {
     return spec::Field{name, spec::Eval::none, std::make_shared<const spec::Restriction>(std::move(restriction)),
@@ -58,52 +63,43 @@ std::shared_ptr<const NodeRotation> NodeRotation::create(MPI_Comm comm, const Co
 }
 
 void NodeRotation::apply(Vector& vector) const {
-  if (!nodes_.empty()) forward_->run(Action::apply, &vector, &vector);
+  if (!offsets_.empty()) forward_->run(Action::apply, &vector, &vector);
 }
 
 void NodeRotation::apply_transpose(Vector& vector) const {
-  if (!nodes_.empty()) backward_->run(Action::apply, &vector, &vector);
+  if (!offsets_.empty()) backward_->run(Action::apply, &vector, &vector);
 }
 
-void NodeRotation::transform(const Node& node, double* entries, std::int64_t stride) const {
-  std::array<double, 3> result{};
-  for (int i = 0; i < components_; i++) {
-    for (int j = 0; j < components_; j++) result[j] += node.matrix[3 * i + j] * entries[i * stride];
-  }
-  for (int j = 0; j < components_; j++) entries[j * stride] = result[j];
+void NodeRotation::transform_blocks(Vector& blocks) const {
+  const std::int32_t n = components_;
+  std::vector<std::int32_t> groups;
+  for (std::int32_t node = 0; node < std::ssize(offsets_); node++)
+    groups.insert(groups.end(), {node, offsets_[node] * n});
+  const algebra::Selection each_node(blocks.context(), std::move(groups));
+  algebra::turn(blocks, {.components = n, .step = 1, .columns = n, .column_step = n}, each_node, *matrices_);
+  algebra::turn(blocks, {.components = n, .step = n, .columns = n, .column_step = 1}, each_node, *matrices_);
 }
 
-void NodeRotation::transform_blocks(double* blocks) const {
-  const std::int64_t n = components_;
-  for (const Node& node : nodes_) {
-    double* block = blocks + node.offset * n;
-    for (std::int64_t i = 0; i < n; i++) transform(node, block + i * n, 1);
-    for (std::int64_t j = 0; j < n; j++) transform(node, block + j, n);
-  }
-}
-
-void NodeRotation::transform_cell_matrices(const Composite& operators, bool columns, double* values) const {
-  const auto node_at = [&](const spec::Restriction& restriction, std::int64_t cell, std::int64_t node) -> const Node* {
-    const std::int64_t offset = restriction.offset(cell * restriction.nodes + node);
-    const auto found = std::ranges::lower_bound(nodes_, offset, {}, &Node::offset);
-    return found != nodes_.end() && found->offset == offset ? &*found : nullptr;
-  };
+void NodeRotation::transform_cell_matrices(const Composite& operators, bool columns, Vector& values) const {
+  std::int64_t first = 0;
   for (const auto& part : operators.parts) {
     spec::each_block(part->spec(), [&](const spec::Restriction& test, const spec::Restriction& trial) {
       // A cell's matrix is [trial component][test component][test node][trial node].
       const std::int64_t width = trial.nodes, square = test.nodes * width, part_size = test.components * square;
-      for (std::int64_t cell = 0; cell < test.cells; cell++, values += trial.components * part_size) {
-        for (std::int64_t i = 0; i < test.nodes && !columns; i++) {
-          const Node* node = node_at(test, cell, i);
-          for (std::int64_t k = 0; node != nullptr && k < trial.components * width; k++)
-            transform(*node, values + k / width * part_size + i * width + k % width, square);
-        }
-        for (std::int64_t j = 0; j < width && columns; j++) {
-          const Node* node = node_at(trial, cell, j);
-          for (std::int64_t row = 0; node != nullptr && row < part_size / width; row++)
-            transform(*node, values + row * width + j, part_size);
+      const spec::Restriction& turned = columns ? trial : test;
+      std::vector<std::int32_t> groups;
+      for (std::int64_t cell = 0; cell < test.cells; cell++, first += trial.components * part_size) {
+        for (std::int64_t n = 0; n < turned.nodes; n++) {
+          const std::int64_t offset = turned.offset(cell * turned.nodes + n);
+          const auto found = std::ranges::lower_bound(offsets_, offset);
+          if (found == offsets_.end() || *found != offset) continue;
+          groups.push_back(static_cast<std::int32_t>(found - offsets_.begin()));
+          groups.push_back(static_cast<std::int32_t>(first + (columns ? n : n * width)));
         }
       }
+      const algebra::Turns turns = columns ? algebra::Turns{components_, part_size, part_size / width, width}
+                                           : algebra::Turns{components_, square, width, 1, trial.components, part_size};
+      algebra::turn(values, turns, {values.context(), std::move(groups)}, *matrices_);
     });
   }
 }

@@ -32,17 +32,16 @@ class NodeRotation {
   void apply_transpose(Vector& vector) const;
 
   /// Replaces each node's block B, laid out as by Action::block_diagonal, by M^T B M.
-  void transform_blocks(double* blocks) const;
+  void transform_blocks(Vector& blocks) const;
   /// Multiplies the cells' matrices of operators, laid out as by Action::coo, by M^T on the left; or, if their
   /// `columns` are of such a vector, by M on the right.
-  void transform_cell_matrices(const Composite& operators, bool columns, double* values) const;
+  void transform_cell_matrices(const Composite& operators, bool columns, Vector& values) const;
 
  private:
-  /// Multiplies a node's entries, which lie `stride` apart, by the transpose of its matrix.
-  void transform(const Node& node, double* entries, std::int64_t stride) const;
-
   int components_;
-  std::vector<Node> nodes_;
+  /// Of the nodes, in order.
+  std::vector<std::int32_t> offsets_;
+  std::unique_ptr<Vector> matrices_;
   std::unique_ptr<Operator> forward_, backward_;
 };
 

@@ -81,6 +81,28 @@ struct LineSolve {
   }
 };
 
+/// Multiplies small vectors among the values by the transposes of matrices, which have three entries to a row. A group
+/// is a table of such vectors with one matrix, and is listed as that matrix's number and its first entry.
+struct Turning {
+  long long count, components;
+  /// The steps are between a vector's entries, between the vectors of a row of the table, and between its rows.
+  long long step, columns, column_step, rows, row_step;
+  double* values;
+  const int* groups;
+  const double* matrices;
+
+  SINTER_POINT void run(long long first, long long stride) const {
+    for (long long i = first; i < count; i += stride) {
+      const int* group = groups + i / (rows * columns) * 2;
+      const double* matrix = matrices + 9LL * group[0];
+      double* x = values + group[1] + i / columns % rows * row_step + i % columns * column_step;
+      const auto old = generate<3>([&](int c) { return c < components ? x[c * step] : 0.0; });
+      for (int c = 0; c < components; c++)
+        x[c * step] = matrix[c] * old[0] + matrix[3 + c] * old[1] + matrix[6 + c] * old[2];
+    }
+  }
+};
+
 /// to[targets[i]] = factor from[sources[i]], between any precisions. A list that is null stands for i itself.
 struct Conversion {
   long long count, to_floats, from_floats, adds;
