@@ -29,7 +29,7 @@ void print_inspections(const std::string& architecture, const std::vector<std::s
              "shared B", "warps");
   for (const std::string& name : cases) {
     for (const std::string& plan : plans) {
-      if (!plan.empty()) setenv("SINTER_PLAN", plan.c_str(), 1);
+      if (!plan.empty() || plans.size() > 1) setenv("SINTER_PLAN", plan.c_str(), 1);
       const auto [grid, resources, warps] = inspect(Workload(name, 1), *compiler, runtime::limits_of(architecture));
       fmt::print("{:26}{:8}{:10}{:10}{:10}{:7.2f}  {} {}\n", name, grid.threads, resources.registers,
                  resources.spilled_bytes, grid.shared_bytes, warps, resources.native_atomics ? "native" : "looped",

@@ -28,6 +28,10 @@ Choices parse_choices(std::string_view text, Choices choices) {
     take("by_entry", choices.by_entry, 0);
     take("stage", choices.stage, 0);
     take("roll", choices.roll, 0);
+    take("tiles", choices.tiles, 0);
+    take("private_sums", choices.private_sums, 0);
+    take("exchange", choices.exchange, 0);
+    take("overlap", choices.overlap, 0);
     take("cells_a_block", choices.cells_a_block, 1);
     take("blocks_a_processor", choices.blocks_a_processor, 0);
     check(known && end == item.data() + item.size(),

@@ -14,9 +14,9 @@ struct Choices {
   /// On a GPU: give each cell one thread, rather than a thread for each of its lines.
   std::optional<bool> thread_a_cell;
   /// See KernelPlan.
-  std::optional<bool> interleave, roll;
+  std::optional<bool> interleave, roll, tiles, private_sums, exchange;
   /// On a GPU; see FieldPlan.
-  std::optional<bool> by_entry;
+  std::optional<bool> by_entry, overlap;
   /// On a CPU; see FieldPlan::staged.
   std::optional<bool> stage;
   std::optional<int> cells_a_block, blocks_a_processor;

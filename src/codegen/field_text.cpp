@@ -95,6 +95,25 @@ Table in_order_of_use(const Table& by_node, const Basis& basis, int lines) {
   return table;
 }
 
+/// The factors of the matrix instructions of gpu/tiled.hpp, from [entry][node]. Lane 4 i + j has row j and column i of
+/// a tile.
+Table in_tiles(const Table& table, int nodes, bool to_nodes) {
+  const int entries = static_cast<int>(table.size()) / nodes, columns = to_nodes ? 4 : 2;
+  const int inner = to_nodes ? (nodes + 7) / 8 : (nodes + 3) / 4;
+  Table tiles;
+  for (int outer = 0; outer < (entries + 15) / 16 * columns; outer++) {
+    for (int tile = 0; tile < inner; tile++) {
+      for (int lane = 0; lane < 32; lane++) {
+        const int i = lane / 4, j = lane % 4, step = outer % columns;
+        const int entry = 16 * (outer / columns) + (to_nodes ? 4 * j + step : 4 * (i / 2) + 2 * step + i % 2);
+        const int node = to_nodes ? 8 * tile + 4 * (i % 2) + i / 2 : 4 * tile + j;
+        tiles.push_back(entry < entries && node < nodes ? table[entry * nodes + node] : 0);
+      }
+    }
+  }
+  return tiles;
+}
+
 void add_expansion(Struct& text, const Basis& basis, Pools& pools) {
   text.number("degree", basis.degree)
       .flag("tensor", basis.tensor)
@@ -151,7 +170,11 @@ Struct common(const std::string& name, const FieldPlan& field, const KernelPlan&
   const Basis& basis = *field.basis;
   text.number("value_at", field.at(Eval::value)).number("gradient_at", field.at(Eval::gradient));
   text.number("dim", basis.dim).number("nodes", basis.nodes).number("cell_nodes", basis.cell_nodes());
-  text.number("work", field.work).flag("unrolled", field.unrolled).flag("by_entry", field.by_entry).list("Rows", rows);
+  text.number("work", field.work)
+      .flag("unrolled", field.unrolled)
+      .flag("by_entry", field.by_entry)
+      .flag("overlaps", field.overlaps)
+      .list("Rows", rows);
   if (kernel.in_layers) text.list("Directions", directions);
   if (!kernel.at_points()) return text.number("points", basis.points).number("length", kernel.length);
   return text.number("scratch", field.scratch).number("batch", kernel.batch).list("Directions", directions);
@@ -168,6 +191,8 @@ std::string field_text(const std::string& name, const FieldPlan& field, bool out
       access = fmt::format("Staged<{}, {}, {}, {}, {}>", access, pools.write_mode(field.route, output), field.staged,
                            field.route.layout->nodes, field.components);
     }
+    if (output && kernel.exchanged > 0)
+      access = fmt::format("Exchanged<{}, {}, {}>", access, field.route.layout->nodes, field.components);
     text.type("Access", access);
   }
   if (field.method == Method::pointwise) return text.text();
@@ -218,6 +243,9 @@ std::string field_text(const std::string& name, const FieldPlan& field, bool out
       if (output && !alone) text.type("ByPoint", pools.table(table, false));
       break;
     }
+    case Method::tiled:
+      text.type(output ? "ToNodes" : "ToPoints", pools.table(in_tiles(dense_table(field), basis.nodes, output), false));
+      break;
     default:
       add_expansion(text, basis, pools);
   }
@@ -226,8 +254,9 @@ std::string field_text(const std::string& name, const FieldPlan& field, bool out
 
 std::string method_type(const std::string& name, const FieldPlan& field) {
   if (field.method == Method::factored) return fmt::format("{0}::Method<{0}>", name);
-  constexpr std::array templates{"Pointwise", "Weight", "Direct",  "Collocated",  "Multilinear",    "Parallelepiped",
-                                 "Affine",    "Dense",  "Layered", "LinearPrism", "TensorAtPoints", "ModalAtPoints"};
+  constexpr std::array templates{"Pointwise",      "Weight",        "Direct", "Collocated", "Multilinear",
+                                 "Parallelepiped", "Affine",        "Dense",  "Layered",    "LinearPrism",
+                                 "TensorAtPoints", "ModalAtPoints", "Tiled",  "PrivateSums"};
   return fmt::format("{}<{}>", templates.at(static_cast<int>(field.method)), name);
 }
 

@@ -20,6 +20,15 @@ bool same_arrays(const FieldPlan& a, const FieldPlan& b) {
   return a.method == b.method && a.line_nodes() == b.line_nodes() && a.line_points() == b.line_points();
 }
 
+int tiled_entries(const FieldPlan& field) { return static_cast<int>(field.rows.size()) * field.basis->points; }
+
+/// Whether a line's results may replace its arguments, since one thread handles both.
+bool can_replace(const FieldPlan& output, const FieldPlan& input) {
+  if (input.method == Method::tiled && output.method == Method::tiled)
+    return tiled_entries(input) == tiled_entries(output);
+  return input.has_lines() && same_arrays(input, output);
+}
+
 /// Of a tensor method's arrays. All but the collocated one contract the last direction in registers.
 std::array<int, 3> extents(const FieldPlan& field) {
   const int dim = field.basis->dim, nodes = field.line_nodes(), points = field.line_points();
@@ -46,6 +55,8 @@ int work_size(const FieldPlan& field, bool output, const KernelPlan& kernel) {
   if (field.method == Method::pointwise || field.method == Method::weight) return 0;
   if (field.method == Method::parallelepiped) return field.components * (1 + field.basis->dim);
   if (field.has_lines()) return field.components * field.arrays() * field.array_size;
+  if (field.method == Method::tiled) return field.components * (tiled_entries(field) | 1);
+  if (field.method == Method::private_sums) return field.components * field.basis->cell_nodes() * (kernel.batch | 1);
   if (field.method == Method::layered && output && kernel.schedule == KernelPlan::Schedule::team) {
     return field.components * functions_a_layer(field) * kernel.lines * (field.basis->triangle->nodes | 1);
   }
@@ -92,14 +103,13 @@ void place_assembly(KernelPlan& kernel, const auto& take) {
 void place(KernelPlan& kernel) {
   kernel.work = 0;
   const auto take = [&](int size) { return (kernel.work += size) - size; };
-  // A line's results may replace its arguments, since one thread handles both.
   std::vector<FieldPlan*> waiting;
   waiting.reserve(kernel.outputs.size());
   for (FieldPlan& output : kernel.outputs) waiting.push_back(&output);
   for (FieldPlan& input : kernel.inputs) {
     int size = work_size(input, false, kernel);
-    const auto heir = std::ranges::find_if(
-        waiting, [&](const FieldPlan* output) { return input.has_lines() && same_arrays(input, *output); });
+    const auto heir =
+        std::ranges::find_if(waiting, [&](const FieldPlan* output) { return can_replace(*output, input); });
     if (heir != waiting.end()) {
       (*heir)->work = kernel.work;
       size = std::max(size, work_size(**heir, true, kernel));
@@ -201,6 +211,13 @@ void pad_work(KernelPlan& kernel, int most) {
   each_with_lines(kernel, [&](FieldPlan& field) {
     if (largest == nullptr || work_size(field, false, kernel) > work_size(*largest, false, kernel)) largest = &field;
   });
+  if (kernel.in_tiles) {
+    // Neighbouring rows of a tile meet different banks if they are the same odd distance apart, modulo 4.
+    const auto tiled = std::ranges::find(kernel.outputs, Method::tiled, &FieldPlan::method);
+    const int wanted = tiled == kernel.outputs.end() ? 1 : work_size(*tiled, true, kernel) | 1;
+    kernel.work = std::min(kernel.work + ((wanted - kernel.work) & 3), most);
+    return;
+  }
   if (largest == nullptr || kernel.interleaved) {
     kernel.work = std::min(kernel.work | 1, most);
     return;

@@ -78,7 +78,7 @@ double method_flops(const FieldPlan& field) {
   if (field.method == Method::pointwise || field.method == Method::weight) return 0;
   const Basis& basis = *field.basis;
   const auto rows = static_cast<double>(field.rows.size());
-  if (field.method == Method::dense) return 2 * rows * basis.nodes * basis.points;
+  if (field.method == Method::dense || field.method == Method::tiled) return 2 * rows * basis.nodes * basis.points;
   if (field.method == Method::parallelepiped) return basis.dim;
   if (field.method == Method::affine) return 2.0 * basis.dim * basis.points;
   if (field.method == Method::linear_prism) return 4.0 * basis.points + 6.0 * basis.line->points;
@@ -87,8 +87,9 @@ double method_flops(const FieldPlan& field) {
   }
   if (field.method == Method::factored) return factored_flops(field);
   if (field.method == Method::multilinear) return 2 * rows * basis.cell_points();
-  if (field.method == Method::modal_at_points) return 2 * rows * basis.nodes * (basis.nodes + 1);
-  if (field.method == Method::tensor_at_points) return 2 * std::min(rows, 2.0) * basis.cell_nodes();
+  if (field.method == Method::modal_at_points || field.method == Method::tensor_at_points ||
+      field.method == Method::private_sums)
+    return basis.tensor ? 2 * std::min(rows, 2.0) * basis.cell_nodes() : 2 * rows * basis.nodes * (basis.nodes + 1);
   const bool collocated = field.method == Method::collocated;
   double sum =
       collocated ? basis.dim * std::pow(basis.points, basis.dim - 1) * line_flops(basis.points, basis.points) : 0;
@@ -140,6 +141,7 @@ void choose_method(FieldPlan& field, bool output, const KernelPlan& kernel, cons
   if (kernel.at_points()) {
     if (field.method != Method::weight)
       field.method = field.basis->tensor ? Method::tensor_at_points : Method::modal_at_points;
+    if (output && kernel.private_sums) field.method = Method::private_sums;
     return;
   }
   if (kernel.in_layers) {
@@ -158,7 +160,22 @@ void choose_method(FieldPlan& field, bool output, const KernelPlan& kernel, cons
   } else {
     const bool scalar = field.at(Eval::divergence) < 0 && field.at(Eval::curl) < 0;
     field.method = !output && scalar && is_affine(*field.basis) ? Method::affine : Method::dense;
+    if (field.method == Method::dense && kernel.in_tiles) field.method = Method::tiled;
   }
+}
+
+std::vector<FieldPlan*> all_fields(KernelPlan& kernel) {
+  std::vector<FieldPlan*> fields;
+  if (kernel.assembly) fields = {&kernel.assembly->test, &kernel.assembly->trial};
+  for (FieldPlan& field : kernel.outputs) fields.push_back(&field);
+  for (FieldPlan& field : kernel.inputs) fields.push_back(&field);
+  return fields;
+}
+
+bool has_heavy_points(const KernelPlan& kernel) {
+  constexpr int few_numbers = 24;
+  return kernel.assembly || kernel.function.form != FunctionPlan::Form::plain ||
+         kernel.function.inputs + kernel.function.outputs > few_numbers;
 }
 
 Classes classes(const Assembly& assembly) {

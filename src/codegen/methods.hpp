@@ -17,4 +17,10 @@ void choose_method(FieldPlan& field, bool output, const KernelPlan& kernel, cons
 /// Gives the field a basis with tables of the whole cell; the identity, if it had none.
 void make_dense(FieldPlan& field, int points);
 
+std::vector<FieldPlan*> all_fields(KernelPlan& kernel);
+
+/// Whether a point takes so much work that a CPU gains nothing from a copy of that for each point of a line. The
+/// compiler's time grows faster than those copies do.
+bool has_heavy_points(const KernelPlan& kernel);
+
 }  // namespace sinter::codegen

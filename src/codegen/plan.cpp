@@ -182,7 +182,7 @@ class Planner {
                                                   .cells = op_.cells(),
                                                   .nodes = op_.cell_points(),
                                                   .size = op_.cells() * op_.cell_points(),
-                                                  .block = storage_block(limits_for(precision_), op_.cell_points())};
+                                                  .block = storage_block(limits_for(precision_), op_)};
     layout.size = layout.size / layout.components * components;
     layout.components = components;
     return layout;

@@ -63,6 +63,8 @@ enum class Method {
   linear_prism,
   tensor_at_points,
   modal_at_points,
+  tiled,
+  private_sums,
   factored
 };
 
@@ -96,6 +98,8 @@ struct FieldPlan {
   bool unrolled = true;
   /// In a team: neighbouring threads scatter the components of one node, so that their additions travel together.
   bool by_entry = false;
+  /// In a team: its gather and those of other fields wait for memory together.
+  bool overlaps = false;
   /// On a CPU: the place in work memory that the gather or the scatter goes through, or -1.
   int staged = -1;
   /// Places in a cell's work memory, and the shape of a tensor method's arrays there.
@@ -179,6 +183,12 @@ struct KernelPlan {
   int blocks_a_processor = 0;
   /// In a team: neighbouring threads take the same job of neighbouring cells, as blocked storage lies.
   bool interleaved = false;
+  /// In a team: dense tables are multiplied by matrix instructions.
+  bool in_tiles = false;
+  /// In a team at points: each thread sums for all nodes by itself.
+  bool private_sums = false;
+  /// With one thread a cell: the numbers of shared memory through which each passes its results to the scatter, or 0.
+  int exchanged = 0;
   /// As Target::shared.
   bool shared = false;
   /// With one thread a cell: its lines are a loop.
@@ -191,7 +201,9 @@ struct KernelPlan {
   int work = 0, scratch = 0;
 
   [[nodiscard]] bool at_points() const { return body == Body::apply_at_points || body == Body::assemble_at_points; }
-  [[nodiscard]] int shared_bytes() const { return schedule == Schedule::team ? bytes_of(precision) * cells * work : 0; }
+  [[nodiscard]] int shared_bytes() const {
+    return bytes_of(precision) * cells * (schedule == Schedule::team ? work : exchanged);
+  }
 };
 
 struct Plan {
@@ -218,6 +230,8 @@ Plan plan(const spec::Operator& op, spec::Action action, const Target& target, c
 
 /// The block of a restriction for data at so many points a cell.
 int storage_block(const Limits& limits, int points);
+/// The same for numbers that only one operator reads.
+int storage_block(const Limits& limits, const spec::Operator& op);
 
 /// The multiplications and additions of a kernel's basis and scatter, for all cells.
 double flops(const spec::Operator& op, const KernelPlan& kernel);

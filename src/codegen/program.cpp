@@ -13,14 +13,15 @@ namespace {
 using Body = KernelPlan::Body;
 
 /// Its function in jit/sinter/kernel.
-const char* body_name(Body body) {
+const char* body_name(const KernelPlan& kernel) {
+  if (kernel.private_sums) return "apply_with_private_sums";
   return std::array{"apply",          "assemble_tensor", "assemble_dense",
                     "assemble_prism", "apply_at_points", "assemble_at_points"}
-      .at(static_cast<int>(body));
+      .at(static_cast<int>(kernel.body));
 }
 
 std::string includes(const KernelPlan& kernel) {
-  std::set<std::string> names{kernel.at_points() ? "points" : body_name(kernel.body),
+  std::set<std::string> names{kernel.at_points() ? "points" : body_name(kernel),
                               kernel.schedule == KernelPlan::Schedule::lanes ? "cpu/schedule" : "gpu/schedule"};
   for (const auto* fields : {&kernel.inputs, &kernel.outputs}) {
     for (const FieldPlan& field : *fields) {
@@ -31,10 +32,13 @@ std::string includes(const KernelPlan& kernel) {
           field.method == Method::affine)
         names.insert("linear");
       if (field.method == Method::dense) names.insert("dense");
+      if (field.method == Method::tiled) names.insert("gpu/tiled");
       if (field.method == Method::layered || field.method == Method::linear_prism) names.insert("prism");
       if (field.route.is_curl_oriented()) names.insert("tridiagonal");
     }
   }
+  if (kernel.private_sums) names.insert("gpu/private_sums");
+  if (kernel.exchanged > 0) names.insert("gpu/exchanged");
   if (kernel.assembly && kernel.assembly->is_curl_oriented()) names.insert("tridiagonal");
   return fmt::format("#include <sinter/kernel/{}.hpp>\n", fmt::join(names, ".hpp>\n#include <sinter/kernel/"));
 }
@@ -46,7 +50,7 @@ std::string add_fields(Struct& plan, const KernelPlan& kernel, bool output, Pool
     const std::string name = fmt::format("{}{}", output ? "Out" : "In", types.size());
     text += field_text(name, field, output, kernel, pools);
     types.push_back(method_type(name, field));
-    if (field.staged >= 0) staged.push_back(name + "::Access");
+    if (field.staged >= 0 || (output && kernel.exchanged > 0)) staged.push_back(name + "::Access");
   }
   if (kernel.body == Body::apply)
     plan.type(output ? "StagedOutputs" : "StagedInputs", fmt::format("StagedArrays<{}>", fmt::join(staged, ", ")));
@@ -106,7 +110,7 @@ Program write(const spec::Operator& op, const KernelPlan& kernel) {
   plan.number("cells", kernel.cells).number("threads", kernel.threads).number("work", kernel.work);
   plan.number("lines", kernel.lines).number("length", kernel.length).number("batch", kernel.batch);
   plan.flag("interleaved", kernel.interleaved).flag("rolled", kernel.rolled).flag("unrolled", kernel.unrolled);
-  plan.flag("at_points", kernel.at_points()).type("Function", function.type);
+  plan.flag("exchanges", kernel.exchanged > 0).flag("at_points", kernel.at_points()).type("Function", function.type);
   std::string fields = add_fields(plan, kernel, false, pools);
   fields +=
       kernel.assembly ? add_assembly(plan, kernel, *kernel.assembly, pools) : add_fields(plan, kernel, true, pools);
@@ -126,7 +130,7 @@ Program write(const spec::Operator& op, const KernelPlan& kernel) {
       "}}  // namespace sinter::kernel\n{}",
       includes(kernel), function.head, pools.tables_text(), function.body, fields, plan.text(), program.pointers.size(),
       program.integers.size(), program.numbers.size(), function.physics_type, kernel.threads, kernel.blocks_a_processor,
-      std::array{"Lanes", "Team", "Solo"}.at(static_cast<int>(kernel.schedule)), body_name(kernel.body), function.tail);
+      std::array{"Lanes", "Team", "Solo"}.at(static_cast<int>(kernel.schedule)), body_name(kernel), function.tail);
   return std::move(program);
 }
 

@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "codegen/memory.hpp"
 #include "codegen/methods.hpp"
+#include "codegen/team.hpp"
 
 namespace sinter::codegen {
 namespace {
@@ -21,24 +20,17 @@ using Schedule = KernelPlan::Schedule;
 constexpr int small_cell = 27, solo_numbers = 96;
 /// With more points than this, a block has too few cells for their entries to fill a line of the cache.
 constexpr int most_interleaved = 64;
-constexpr int processor_registers = 65536;
+/// A lane holds half of a cell's nodes in its registers.
+constexpr int most_tiled_nodes = 128;
+/// At points, a thread has registers for so many sums beside what a point needs.
+constexpr int most_private_sums = 64;
 constexpr int max_cpu_numbers = 1 << 20;
 constexpr std::size_t max_table_entries = 400000;
-
-int round_up(int n, int step) { return (n + step - 1) / step * step; }
 
 /// The size of equal parts of `total`, none larger than `most`.
 int even_share(int total, int most) {
   const int parts = (total + most - 1) / most;
   return (total + parts - 1) / parts;
-}
-
-std::vector<FieldPlan*> all_fields(KernelPlan& kernel) {
-  std::vector<FieldPlan*> fields;
-  if (kernel.assembly) fields = {&kernel.assembly->test, &kernel.assembly->trial};
-  for (FieldPlan& field : kernel.outputs) fields.push_back(&field);
-  for (FieldPlan& field : kernel.inputs) fields.push_back(&field);
-  return fields;
 }
 
 /// The number of layers if every basis is a prism's with its points in as many, and otherwise 0.
@@ -79,6 +71,8 @@ void choose_lines(KernelPlan& kernel, int points) {
   }
   // A CPU takes a few points at once, so that each node it loads serves them all.
   kernel.length = kernel.schedule == Schedule::lanes && dense_entries > 0 ? std::max(1, 21 / dense_entries) : 1;
+  // A team has two threads for each component of tiles, and a longer line works out an affine cell's map less often.
+  if (kernel.in_tiles) kernel.length = std::clamp(points / tile_threads(kernel), 1, 8);
   while (points % kernel.length != 0) kernel.length--;
   kernel.lines = points / kernel.length;
 }
@@ -120,6 +114,7 @@ void choose_unrolling(KernelPlan& kernel) {
     const bool few = nodes <= 10 && (kernel.schedule != Schedule::lanes || nodes * field->components <= 12);
     field->unrolled = (field->basis->tensor ? nodes <= 125 : few) ||
                       (kernel.schedule == Schedule::team && nodes <= 35 && kernel.lines <= 64);
+    if (field->method == Method::tiled) field->unrolled = nodes * field->basis->points <= 1000;
   }
 }
 
@@ -133,22 +128,6 @@ bool unrolls_layers(KernelPlan& kernel) {
     numbers = std::max(numbers, field->components * field->basis->triangle->nodes);
   }
   return numbers * kernel.length <= (kernel.schedule == Schedule::lanes ? most_on_cpu : most_on_gpu);
-}
-
-/// Whether a point takes so much work that a CPU gains nothing from a copy of that for each point of a line. The
-/// compiler's time grows faster than those copies do.
-bool has_heavy_points(const KernelPlan& kernel) {
-  constexpr int few_numbers = 24;
-  return kernel.assembly || kernel.function.form != FunctionPlan::Form::plain ||
-         kernel.function.inputs + kernel.function.outputs > few_numbers;
-}
-
-/// Whether the kernel works out the map of straight tensor cells, which makes arithmetic its bound.
-bool recomputes_geometry(const KernelPlan& kernel) {
-  return std::ranges::any_of(kernel.inputs, [](const FieldPlan& field) {
-    return (field.method == Method::multilinear || field.method == Method::linear_prism) &&
-           field.route.array != in_array;
-  });
 }
 
 /// Calls `visit(layout, components)` for the data at points, and for unknowns that are strided.
@@ -199,6 +178,69 @@ bool gains_from_factors(KernelPlan& kernel) {
   });
 }
 
+/// Whether all of the kernel's tables that are not small or factored could go to matrix instructions.
+bool can_take_tiles(KernelPlan& kernel) {
+  bool any = false;
+  for (const FieldPlan* field : all_fields(kernel)) {
+    if (!field->basis || field->method == Method::weight) continue;
+    const Basis& basis = *field->basis;
+    if (basis.tensor || basis.line || field->route.is_curl_oriented() || basis.nodes > most_tiled_nodes ||
+        basis.value.size() + basis.gradient.size() > max_table_entries || find_factors(basis))
+      return false;
+    any = any || !is_affine(basis);
+  }
+  return any && kernel.body == Body::apply && kernel.precision == Precision::full;
+}
+
+/// A small cell is faster with a thread to itself.
+bool gains_from_tiles(const KernelPlan& kernel) {
+  constexpr int few_nodes = 14;
+  return std::ranges::any_of(kernel.outputs,
+                             [](const FieldPlan& field) { return field.basis && field.basis->nodes > few_nodes; });
+}
+
+int sums_at_nodes(const KernelPlan& kernel) {
+  int sums = 0;
+  for (const FieldPlan& field : kernel.outputs) sums += field.basis ? field.components * field.basis->cell_nodes() : 0;
+  return sums;
+}
+
+/// Whether the kernel gathers both the corners of a hexahedron and a field along lines.
+bool can_overlap(const KernelPlan& kernel) {
+  const auto has = [&](Method one, Method other) {
+    return std::ranges::any_of(kernel.inputs, [&](const FieldPlan& field) {
+      return (field.method == one || field.method == other) && field.basis->dim == 3;
+    });
+  };
+  return kernel.body == Body::apply && has(Method::multilinear, Method::parallelepiped) &&
+         has(Method::direct, Method::collocated);
+}
+
+/// Whether a field's gather leaves no thread free for the corners. Short lines lose more by repeated jobs than they
+/// gain.
+bool gathers_fill_team(const KernelPlan& kernel) {
+  return std::ranges::any_of(kernel.inputs, [](const FieldPlan& field) {
+    return field.has_lines() && field.line_nodes() == field.line_points() && field.line_nodes() * field.components > 3;
+  });
+}
+
+bool has_adjacent_components(const FieldPlan& field) {
+  const spec::Restriction& layout = *field.route.layout;
+  return field.components > 1 && layout.kind == Kind::indexed && layout.component_stride == 1;
+}
+
+/// See KernelPlan::exchanged.
+int exchanged_numbers(const KernelPlan& kernel, const Limits& limits, const Choices& choices) {
+  if (kernel.body != Body::apply || kernel.outputs.size() != 1) return 0;
+  const FieldPlan& field = kernel.outputs[0];
+  if (!field.basis || field.method == Method::pointwise || field.route.is_curl_oriented()) return 0;
+  const int numbers = (field.route.layout->nodes * field.components) | 1;
+  // Neighbouring tensor cells have neighbouring nodes anyway.
+  const bool gains = !field.basis->tensor && has_adjacent_components(field) && !is_memory_scarce(limits);
+  const bool fits = numbers * kernel.threads * bytes_of(kernel.precision) <= limits.block_shared_bytes;
+  return fits && choices.exchange.value_or(gains) ? numbers : 0;
+}
+
 /// All but the number of cells in a block.
 void arrange(KernelPlan& kernel, Schedule schedule, int points, int memory, const Choices& choices) {
   kernel.schedule = schedule;
@@ -218,15 +260,17 @@ void arrange(KernelPlan& kernel, Schedule schedule, int points, int memory, cons
       schedule == Schedule::team && choices.interleave.value_or(points > 0 && points <= most_interleaved &&
                                                                 !kernel.assembly && has_data_across_cells(kernel));
   for (FieldPlan& field : kernel.outputs) {
-    const spec::Restriction& layout = *field.route.layout;
-    field.by_entry = schedule == Schedule::team && !kernel.interleaved && field.components > 1 &&
-                     layout.kind == Kind::indexed && layout.component_stride == 1 &&
-                     choices.by_entry.value_or(field.method == Method::dense && layout.nodes <= 10);
+    field.by_entry = schedule == Schedule::team && !kernel.interleaved && has_adjacent_components(field) &&
+                     choices.by_entry.value_or(field.method != Method::dense || field.route.layout->nodes <= 10);
+  }
+  if (schedule == Schedule::team && can_overlap(kernel) && choices.overlap.value_or(gathers_fill_team(kernel))) {
+    for (FieldPlan& field : kernel.inputs) field.overlaps = true;
   }
   if (points == 0) {
     const auto small = [](const FieldPlan* field) { return !field->basis || field->basis->cell_nodes() <= 10; };
     const int for_apply = schedule == Schedule::team && !std::ranges::all_of(all_fields(kernel), small) ? 16 : 8;
     kernel.batch = schedule == Schedule::solo ? 1 : kernel.assembly ? 32 : for_apply;
+    if (kernel.private_sums) kernel.batch = 2 * sums_at_nodes(kernel) > most_private_sums ? 8 : 4;
   }
   lay_out_work(kernel);
   while (points == 0 && kernel.batch > 1 && kernel.work > memory) {
@@ -245,77 +289,6 @@ void arrange(KernelPlan& kernel, Schedule schedule, int points, int memory, cons
                   std::ranges::none_of(all_fields(kernel), &FieldPlan::has_lines);
 }
 
-/// Left to itself the compiler saves registers, and so waits for each point's stored numbers in turn. With a bound it
-/// spends them on loading ahead. A kernel that stores nothing has no bound, unless it would just miss a fifth warp for
-/// each scheduler.
-int blocks_for_loading_ahead(const KernelPlan& kernel, bool memory_is_scarce) {
-  int numbers = kernel.function.inputs + kernel.function.outputs;
-  bool stored = false;
-  for (const FieldPlan& field : kernel.inputs) {
-    stored = stored || (field.method == Method::pointwise && field.components > 2);
-    if (field.method == Method::direct || field.method == Method::factored)
-      numbers += field.components * static_cast<int>(field.rows.size()) * kernel.length;
-    if (field.method == Method::collocated) numbers += field.components * kernel.length;
-    if (field.method == Method::layered) numbers += field.components * 4 * field.basis->triangle->nodes;
-    if (field.method == Method::linear_prism) numbers += field.components * 6;
-    if (field.method == Method::multilinear) numbers += field.components * 5;
-    if (field.method == Method::parallelepiped) numbers += field.components * 3;
-  }
-  if (kernel.body != Body::apply) return 0;
-  numbers = numbers * bytes_of(kernel.precision) / 8;
-  if (!stored) {
-    // Physics with more numbers than a gradient each way and the geometry has too many temporaries for that.
-    const bool is_light = kernel.function.inputs + kernel.function.outputs <= 16 && !kernel.in_layers;
-    const bool just_misses = is_light && recomputes_geometry(kernel) && numbers >= 48 && numbers <= 55;
-    return just_misses && !memory_is_scarce ? processor_registers / (96 * kernel.threads) : 0;
-  }
-  const int registers = numbers <= 50 ? 128 : numbers <= (recomputes_geometry(kernel) ? 100 : 75) ? 168 : 255;
-  return std::max(1, processor_registers / (registers * kernel.threads));
-}
-
-/// Fills whole warps, with blocks small enough that several share a processor and hide each other's barriers.
-void size_team(KernelPlan& kernel, const Limits& limits, const Choices& choices) {
-  int jobs = kernel.at_points() ? kernel.batch : kernel.lines;
-  if (kernel.in_layers && kernel.assembly && kernel.assembly->sink != Assembly::Sink::diagonal) {
-    jobs *= kernel.assembly->trial.basis->triangle->nodes;
-  }
-  const int bytes = bytes_of(kernel.precision) * (kernel.work + 16), most_threads = std::min(limits.block_threads, 256);
-  // AMD's cards have 64 KiB of shared memory for as many registers as NVIDIA's have beside 228, so that is what limits
-  // the threads of a processor. Past this many, the registers do.
-  constexpr int enough_threads = 1024;
-  const bool memory_is_scarce = limits.processor_shared_bytes <= cdna_limits.processor_shared_bytes;
-  const auto blocks_held = [&](int cells) {
-    return std::max(1, std::min(limits.processor_shared_bytes / (cells * bytes),
-                                enough_threads / round_up(cells * jobs, limits.warp)));
-  };
-  const auto score = [&](int cells) {
-    const int threads = round_up(cells * jobs, limits.warp);
-    // Sixteen cells side by side fill a line of the cache.
-    if (kernel.interleaved && !recomputes_geometry(kernel)) return 1.0 * std::gcd(cells, 16) - cells / 256.0;
-    // A lane with no job takes the processor's time all the same, and a larger block hides fewer barriers.
-    if (memory_is_scarce)
-      return std::log(1.0 * blocks_held(cells) * cells * jobs * cells * jobs / threads) - threads / 1024.0;
-    return 1.0 * cells * jobs / threads - std::abs(threads - 96) / 384.0;
-  };
-  kernel.cells = 1;
-  for (int cells = 2;
-       cells * jobs <= most_threads && cells * bytes <= limits.processor_shared_bytes / (memory_is_scarce ? 2 : 4);
-       cells++) {
-    if (score(cells) > score(kernel.cells)) kernel.cells = cells;
-  }
-  kernel.cells =
-      std::clamp(choices.cells_a_block.value_or(kernel.cells), 1, std::max(1, limits.block_shared_bytes / bytes));
-  kernel.threads = round_up(kernel.cells * jobs, limits.warp);
-  if (kernel.body == Body::assemble_at_points) kernel.threads = std::max(kernel.threads, 64);
-  if (kernel.threads > 2 * most_threads) kernel.threads = most_threads;
-  kernel.blocks_a_processor = choices.blocks_a_processor.value_or(blocks_for_loading_ahead(kernel, memory_is_scarce));
-  // Padding must then not cost a block. Shared memory is dealt out in pieces of this size.
-  constexpr int piece = 512;
-  const int room = memory_is_scarce ? limits.processor_shared_bytes / blocks_held(kernel.cells) / piece * piece
-                                    : limits.block_shared_bytes;
-  pad_work(kernel, std::max(kernel.work, room / bytes_of(kernel.precision) / kernel.cells));
-}
-
 }  // namespace
 
 int storage_block(const Limits& limits, int points) {
@@ -323,9 +296,32 @@ int storage_block(const Limits& limits, int points) {
   return points <= small_cell ? limits.warp : 1;
 }
 
+int storage_block(const Limits& limits, const spec::Operator& op) {
+  // A tensor cell with so many results takes a team, which scatters best if it takes one cell after the other.
+  const bool takes_team = std::ranges::any_of(op.outputs, [](const spec::Field& field) {
+    return field.basis && field.basis->tensor && 2 * field.basis->cell_nodes() * field.components() > solo_numbers;
+  });
+  return limits.warp > 0 && takes_team ? 1 : storage_block(limits, op.cell_points());
+}
+
 std::string schedule(KernelPlan& kernel, int points, const Limits& limits, const Choices& choices) {
   const int memory = limits.warp == 0 ? max_cpu_numbers : limits.block_shared_bytes / bytes_of(kernel.precision);
   kernel.blocks_a_processor = choices.blocks_a_processor.value_or(0);
+  const int sums = sums_at_nodes(kernel);
+  const bool in_tiles = limits.has_tiles && can_take_tiles(kernel) && choices.tiles.value_or(gains_from_tiles(kernel));
+  const bool private_sums = limits.warp > 0 && kernel.body == Body::apply_at_points && sums > 0 &&
+                            choices.private_sums.value_or(sums <= most_private_sums);
+  if (in_tiles || private_sums) {
+    KernelPlan team = kernel;
+    team.in_tiles = in_tiles;
+    team.private_sums = private_sums;
+    arrange(team, Schedule::team, points, memory, choices);
+    if (team.work <= memory / 8) {
+      kernel = team;
+      size_team(kernel, limits, choices);
+      return "";
+    }
+  }
   if (limits.warp > 0 && !kernel.assembly &&
       choices.thread_a_cell.value_or(points <= small_cell && !has_data_by_cell(kernel) && !has_long_lines(kernel) &&
                                      !gains_from_factors(kernel))) {
@@ -334,6 +330,7 @@ std::string schedule(KernelPlan& kernel, int points, const Limits& limits, const
     if (solo.work <= (choices.thread_a_cell ? 4 * solo_numbers : solo_numbers)) {
       kernel = solo;
       kernel.cells = kernel.threads = round_up(std::min(choices.cells_a_block.value_or(64), 256), limits.warp);
+      kernel.exchanged = exchanged_numbers(kernel, limits, choices);
       return "";
     }
   }

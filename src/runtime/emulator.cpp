@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <barrier>
+#include <deque>
 #include <limits>
 #include <sinter/target/emulated_thread.hpp>
 #include <thread>
@@ -10,6 +11,15 @@
 
 namespace sinter::runtime {
 namespace {
+
+/// What the threads share that multiply tiles together.
+struct Warp {
+  static constexpr int lanes = 32;
+  explicit Warp(int threads) : barrier(threads) {}
+
+  std::barrier<> barrier;
+  double numbers[lanes][3]{};
+};
 
 class EmulatedKernel final : public Kernel {
  public:
@@ -26,6 +36,9 @@ class EmulatedKernel final : public Kernel {
     std::barrier<> within(grid.threads);
     std::barrier between(grid.threads, poison);
     const auto wait = [](void* barrier) { static_cast<std::barrier<>*>(barrier)->arrive_and_wait(); };
+    std::deque<Warp> warps;
+    for (int first = 0; first < grid.threads; first += Warp::lanes)
+      warps.emplace_back(std::min(Warp::lanes, grid.threads - first));
 
     std::vector<std::jthread> threads;
     threads.reserve(grid.threads);
@@ -33,7 +46,8 @@ class EmulatedKernel final : public Kernel {
       threads.emplace_back([&, rank] {
         for (std::int64_t block = 0; block < grid.blocks; block++) {
           if (!shared.empty()) between.arrive_and_wait();
-          const target::EmulatedThread self{rank, block, shared.data(), wait, &within};
+          Warp& warp = warps[rank / Warp::lanes];
+          const target::EmulatedThread self{rank, block, shared.data(), wait, &within, &warp.barrier, warp.numbers};
           reinterpret_cast<void (*)(const void*, const target::EmulatedThread*)>(entry_.get())(arguments.data(), &self);
         }
       });

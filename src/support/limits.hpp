@@ -11,10 +11,12 @@ struct Limits {
   int block_threads = 1;
   int block_shared_bytes = 0;
   int processor_shared_bytes = 0;
+  /// Whether a warp has a fast instruction that multiplies small matrices of doubles.
+  bool has_tiles = false;
 };
 
 /// For the emulator, and for compiling with no device at hand.
-inline constexpr Limits hopper_limits{32, 1, 1024, 227 * 1024, 228 * 1024};
+inline constexpr Limits hopper_limits{32, 1, 1024, 227 * 1024, 228 * 1024, true};
 inline constexpr Limits cdna_limits{64, 1, 1024, 64 * 1024, 64 * 1024};
 
 }  // namespace sinter

@@ -65,6 +65,8 @@ TEST_P(GpuCompilation, EveryKindOfKernelCompiles) {
   const Box tetrahedra{Shape::tetrahedron};
   const spec::Operator dense = on_box(tetrahedra, varying, 2, 1, 3, 2).spec;
   for (const Action action : {apply, coo}) compile(dense, action, true);
+  compile(on_box({Shape::triangle}, poisson, 4, 1, 4).spec, apply);
+  compile(on_box({Shape::triangle}, {Coupled<2>(), {1.0}}, 1, 2, 2).spec, apply);
   compile(on_box({Shape::quadrilateral}, Nonlinear(), 2, 1, 3).spec, transpose);
   compile(on_box({Shape::line}, Delicate(), 1, 1, 2).spec, apply);
   for (const Box& box : {Box(), tetrahedra}) {
@@ -75,7 +77,7 @@ TEST_P(GpuCompilation, EveryKindOfKernelCompiles) {
     compile(problem.spec, is_tensor(box.shape) ? coo : diagonal);
   }
   EXPECT_EQ(compile(on_box({}, varying, 4, 1, 5).spec, apply, false, {Precision::single, Precision::single}), 0);
-  for (const std::string job : {"Relaxation<float>", "Moments<double>", "Conversion", "LineSolve"}) {
+  for (const std::string job : {"Relaxation<float>", "Moments<double>", "Conversion", "LineSolve", "Turning"}) {
     compile({"#include <sinter/kernel/smoothing.hpp>\nusing Job = sinter::kernel::" + job +
              ";\n#include <sinter/kernel/gpu/job_kernel.hpp>\n"});
   }

@@ -1,6 +1,9 @@
 #include "codegen/plan.hpp"
 
+#include <sinter/physics/diffusion.hpp>
+
 #include "fields.hpp"
+#include "test_physics.hpp"
 
 namespace sinter::testing {
 namespace {
@@ -25,6 +28,45 @@ TEST(Plan, ACellGetsOneThreadOnlyIfNeighbouringThreadsReadNeighbouringData) {
   EXPECT_EQ(schedule({.kind = Restriction::Kind::strided, .strides = {64, 512, 1}}), Schedule::solo);
   EXPECT_EQ(schedule({.kind = Restriction::Kind::strided, .strides = {1, 8, 72}}), Schedule::team);
   EXPECT_EQ(schedule({.offsets = std::vector<std::int32_t>(std::size_t{64} * 8)}), Schedule::team);
+}
+
+/// Checks the product against the reference with the limits of NVIDIA's cards, and returns its plan for those.
+codegen::KernelPlan checked_plan(const Problem& problem, const std::string& options = "") {
+  expect_reference(problem, backends(0, options).back(), {Action::apply});
+  return codegen::plan(problem.spec, Action::apply, {hopper_limits}).kernels.at(0);
+}
+
+TEST(Plan, LargeDenseTablesGoToMatrixInstructions) {
+  // The cells fill neither their last block nor their last tile, and the nodes do not fill theirs.
+  const Problem problem = on_box({Shape::triangle, {7, 3, 1}}, {Coupled<2>(), {Formula("1 + y")}}, 4, 2, 5);
+  EXPECT_EQ(checked_plan(problem).outputs.at(0).method, codegen::Method::tiled);
+  EXPECT_FALSE(codegen::plan(problem.spec, Action::apply, {cdna_limits}).kernels.at(0).in_tiles);
+}
+
+TEST(Plan, SmallSimplicesWithSeveralComponentsExchangeTheirResults) {
+  const Problem problem = on_box({Shape::triangle, {9, 4, 1}}, {Coupled<2>(), {Formula("1 + y")}}, 2, 2, 3);
+  EXPECT_GT(checked_plan(problem).exchanged, 0);
+}
+
+TEST(Plan, HexahedraWithAPointForEachNodeOverlapTheirGathers) {
+  const Problem problem = on_box({Shape::hexahedron, {7, 1, 1}}, {physics::Diffusion(), {1.0, 2.0, 0.0}}, 3, 1, 4);
+  EXPECT_TRUE(checked_plan(problem).inputs.at(0).overlaps);
+}
+
+TEST(Plan, FewResultsAtPointsAreSummedByEachThread) {
+  const Box box{Shape::hexahedron, {3, 2, 1}};
+  Problem problem = on_box(box, {Coupled<2>(), {Formula("1 + y")}}, 1, 2, 1);
+  move_to_points(problem, box, 80);
+  EXPECT_TRUE(checked_plan(problem).private_sums);
+}
+
+TEST(Plan, LongOrderedSumsGoWithTilesAndExchanges) {
+  for (const int degree : {1, 2, 3, 5}) {
+    const Problem problem = on_box({Shape::tetrahedron, {3, 2, 2}}, {Coupled<3>(), {1.0}}, degree, 3, degree);
+    const codegen::KernelPlan plan = checked_plan(problem, ":deterministic");
+    EXPECT_EQ(plan.in_tiles, degree > 2);
+    EXPECT_EQ(plan.exchanged > 0, degree <= 2);
+  }
 }
 
 }  // namespace

@@ -77,6 +77,10 @@ struct AtPoints : Addressing {
     return static_cast<long long>(offsets == nullptr ? point : target::read(offsets + point)) * components;
   }
   SINTER_POINT static int component(const auto& /*arguments*/, const Item& /*item*/, int c) { return c; }
+  /// The entries from the run's first on that are all its own.
+  SINTER_POINT static int stretch(const auto& arguments, const Item& item) {
+    return arguments.pointer[offsets_slot] == nullptr ? item.count * components : 0;
+  }
 };
 
 /// A vector of floats or doubles, seen through a restriction.
@@ -117,7 +121,8 @@ struct Array {
     }
   }
 
-  /// Prefetches some of the equal parts of the next cells' entries, if those are one long stretch.
+  /// Prefetches some of the equal parts of the next cells' entries, if those are one long stretch. On a GPU it
+  /// prefetches one part of the cell's own run of points.
   template <class Cell>
   SINTER_POINT static void fetch_next([[maybe_unused]] const Cell& cell, [[maybe_unused]] const Parts& parts) {
     if constexpr (is_paced<Cell>()) {
@@ -126,6 +131,13 @@ struct Array {
       const int share = (lines + parts.total - 1) / parts.total;
       SINTER_ROLLED
       for (int i = parts.first * share; i < parts.end * share && i < lines; i++) cell.prefetch(first + i * a_line);
+    }
+    if constexpr (L::at_points && Cell::lanes == 1) {
+      constexpr int step = 64 / sizeof(Entry);
+      const Entry* first = data(cell) + L::node(cell.arguments, cell.item, 0);
+      SINTER_ROLLED
+      for (int i = step * parts.first; i < L::stretch(cell.arguments, cell.item); i += step * parts.total)
+        cell.prefetch(first + i);
     }
   }
 
@@ -144,8 +156,8 @@ struct Array {
  private:
   /// Whether the lanes' entries lie side by side.
   template <class Cell>
-  static constexpr bool whole_lanes =
-      Cell::lanes > 1 && (L::block == Cell::lanes) && Cell::consecutive&& is_same<Entry, Scalar>;
+  static constexpr bool whole_lanes = Cell::lanes > 1 &&
+                                      (L::block == Cell::lanes) && Cell::consecutive&& is_same<Entry, Scalar>;
 
   /// Whether they are so many that memory could not deliver them in the time that the points alone take.
   template <class Cell>

@@ -8,7 +8,7 @@ namespace sinter::kernel {
 template <class Function>
 concept TakesLines = Function::takes_lines;
 
-/// The arrays that go through work memory; see cpu/staged.hpp.
+/// The arrays that go through work memory or shared memory; see cpu/staged.hpp and gpu/exchanged.hpp.
 template <class... Arrays>
 struct StagedArrays {
   SINTER_POINT static void gather([[maybe_unused]] const auto& block) { (Arrays::gather(block), ...); }

@@ -23,9 +23,8 @@ struct Collocated : Method {
   template <int stage>
   SINTER_POINT static void forward(const auto& block) {
     if constexpr (stage == 0) {
-      Nodes::each(block, [](const auto& cell, const Nodes& line) {
-        const auto nodal = line.gather(cell);
-        repeat<components>([&](int c) { line.put(cell, c, 0, to_points(nodal[c])); });
+      Nodes::gather(block, [](const auto& cell, const Nodes& line, int c, const auto& nodal) {
+        line.put(cell, c, 0, to_points(nodal));
       });
     }
     if constexpr (stages == 4 && stage == 1) {

@@ -26,15 +26,12 @@ struct Direct : Method {
   template <int stage>
   SINTER_POINT static void forward(const auto& block) {
     if constexpr (stage == 0) {
-      First::each(block, [](const auto& cell, const First& line) {
-        const auto nodal = line.gather(cell);
-        repeat<components>([&](int c) {
-          if constexpr (dim == 1) {
-            line.put(cell, c, 0, nodal[c]);
-          } else {
-            split(cell, line, c, first, nodal[c]);
-          }
-        });
+      First::gather(block, [](const auto& cell, const First& line, int c, const auto& nodal) {
+        if constexpr (dim == 1) {
+          line.put(cell, c, 0, nodal);
+        } else {
+          split(cell, line, c, first, nodal);
+        }
       });
     } else if constexpr (stage < stages) {
       Second::each_component(block, [](const auto& cell, const Second& line, int c) {

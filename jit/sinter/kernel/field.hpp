@@ -1,7 +1,7 @@
 // A *method* takes a field between its nodes and the quadrature points, which are visited as lines: point
 // line + k * lines is the k-th of its line, and on a tensor cell a line runs in the last direction. A method has
 //   stages, forward<stage>(block)    what comes before the points, with a sync after each stage
-//   fetch_next(block, parts)         on a CPU, prefetches those parts of what the next block will read
+//   fetch_next(block, parts)         prefetches those parts of what the next block will read, or a run on a GPU
 //   Reader<Cell>(cell, line)         whose get(cell, k, in) puts point k's entries into the pointwise function's input
 //   clear(block)                     what an output does first
 //   Writer<Cell>(cell, line)         whose put(cell, k, out) takes them from its output, and then finish(cell)
@@ -117,7 +117,9 @@ struct Weight : Method {
 
 /// Whether a field has a curl-oriented restriction; see tridiagonal.hpp.
 template <class F>
-concept IsCurlOriented = requires { typename F::Access::Orientation; };
+concept IsCurlOriented = requires {
+  typename F::Access::Orientation;
+};
 
 /// Copies a field's nodes into work memory as [component][node].
 template <class F, class Block>

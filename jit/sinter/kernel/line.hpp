@@ -89,12 +89,22 @@ struct Lines {
     repeat<n>([&](int i) { at(cell, c, array, i) = values[i]; });
   }
 
-  /// All components first, so that their loads are in flight together and share the offsets.
-  SINTER_POINT auto gather(const auto& cell) const {
-    return transpose(generate<F::nodes>([&](int i) {
-      return generate<F::components>(
-          [&](int c) { return F::Access::load(cell, c, first_node + i * stride(direction)); });
-    }));
+  /// Calls `take(cell, line, component, its values)` for each line of each cell.
+  SINTER_POINT static void gather(const auto& block, const auto& take) {
+    const auto job = [&](const auto& cell, int index) {
+      const Lines line(index);
+      // All components first, so that their loads are in flight together and share the offsets.
+      const auto all = transpose(generate<F::nodes>([&](int i) {
+        return generate<F::components>(
+            [&](int c) { return F::Access::load(cell, c, line.first_node + i * stride(direction)); });
+      }));
+      repeat<F::components>([&](int c) { take(cell, line, c, all[c]); });
+    };
+    if constexpr (F::overlaps) {
+      block.template each_gather<count>(job);
+    } else {
+      block.template each<count>(job);
+    }
   }
   /// Scatters `values(cell, line, component)` for each line of each cell.
   SINTER_POINT static void scatter(const auto& block, const auto& values) {

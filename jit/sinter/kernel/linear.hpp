@@ -10,14 +10,19 @@ namespace sinter::kernel {
 /// only where a cell has one thread.
 template <class F>
 struct Multilinear : Method {
-  static constexpr int dim = F::dim, corners = 1 << dim, components = F::components, stages = 1;
+  static constexpr int dim = F::dim, corners = 1 << dim, components = F::components, stages = F::overlaps ? 2 : 1;
   static constexpr bool value = F::value_at >= 0, gradient = F::gradient_at >= 0;
 
   template <int stage>
   SINTER_POINT static void forward(const auto& block) {
-    if constexpr (stage == 0) {
+    if constexpr (F::overlaps && stage == 0) {
+      block.template each_gather<corners * components>([](const auto& cell, unsigned i) {
+        coefficient(cell, i % components, i / components) = F::Access::load(cell, i % components, i / components);
+      });
+    } else if constexpr (stage == stages - 1) {
       block.template each_from_end<components>([](const auto& cell, int c) {
-        auto a = generate<corners>([&](int n) { return F::Access::load(cell, c, n); });
+        auto a = generate<corners>(
+            [&](int n) { return F::overlaps ? coefficient(cell, c, n) : F::Access::load(cell, c, n); });
         each_pair([&](int low, int high) {
           const auto sum = a[high] + a[low];
           a[high] -= a[low];
@@ -143,19 +148,27 @@ struct Multilinear : Method {
 /// the line nor the point, so the compiler works out the geometry just once for a line.
 template <class F>
 struct Parallelepiped : Method {
-  static constexpr int dim = F::dim, components = F::components, stages = 1;
+  static constexpr int dim = F::dim, components = F::components, stages = F::overlaps ? 2 : 1;
 
   template <int stage>
   SINTER_POINT static void forward(const auto& block) {
-    if constexpr (stage == 0) {
-      // One job loads all components, which share their offsets. A Cartesian cell needs just two corners.
+    if constexpr (F::overlaps && stage == 0) {
+      block.template each_gather<(F::cartesian ? 2 : 1 + dim) * components>([](const auto& cell, unsigned i) {
+        const int c = i % components, m = F::cartesian && i >= components ? 1 + c : i / components;
+        coefficient(cell, c, m) = F::Access::load(cell, c, corner(m));
+      });
+    } else if constexpr (stage == stages - 1) {
+      // One job loads all components, which share their offsets.
       block.template each_from_end<1>([](const auto& cell, int /*job*/) {
         repeat<components>([&](int c) {
-          const auto first = F::Access::load(cell, c, 0);
+          const auto at = [&](int m) {
+            return F::overlaps ? coefficient(cell, c, m) : F::Access::load(cell, c, corner(m));
+          };
+          const auto first = at(0);
           auto centre = first;
           repeat<dim>([&](int d) {
             if (F::cartesian && d != c) return;
-            const auto half_edge = 0.5 * (F::Access::load(cell, c, F::cartesian ? (1 << dim) - 1 : 1 << d) - first);
+            const auto half_edge = 0.5 * (at(1 + d) - first);
             coefficient(cell, c, 1 + d) = half_edge;
             centre += half_edge;
           });
@@ -192,6 +205,8 @@ struct Parallelepiped : Method {
   };
 
  private:
+  /// The first corner, and then the one along each edge from it. A Cartesian cell needs just two corners.
+  SINTER_POINT static int corner(int m) { return m == 0 ? 0 : F::cartesian ? (1 << dim) - 1 : 1 << (m - 1); }
   SINTER_POINT static auto& coefficient(const auto& cell, int c, int m) {
     return cell.work[F::work + c * (1 + dim) + m];
   }
@@ -209,21 +224,28 @@ struct Affine : Method {
 
   template <class Cell>
   struct Reader {
+    /// They are read once, so that the compiler works out the geometry just once for a line.
+    Matrix<typename Cell::Number, components, dim> edges;
     int line;
-    SINTER_POINT Reader(const Cell& /*cell*/, int index) : line(index) {}
+
+    SINTER_POINT Reader(const Cell& cell, int index) : line(index) {
+      repeat<components * dim>(
+          [&](int i) { edges[i / dim][i % dim] = corner(cell, i / dim, 1 + i % dim) - corner(cell, i / dim, 0); });
+    }
     SINTER_POINT void get(const Cell& cell, int k, auto* in) const {
       repeat<components>([&](int c) {
-        const auto* corner = cell.work + F::work + c * (dim + 1);
-        auto sum = corner[0];
+        auto sum = corner(cell, c, 0);
         repeat<dim>([&](int d) {
-          const auto edge = corner[1 + d] - corner[0];
-          if constexpr (F::gradient_at >= 0) in[F::gradient_at + d * components + c] = edge;
-          sum += F::Values::at((line + k * F::lines) * (dim + 1) + 1 + d) * edge;
+          if constexpr (F::gradient_at >= 0) in[F::gradient_at + d * components + c] = edges[c][d];
+          sum += F::Values::at((line + k * F::lines) * (dim + 1) + 1 + d) * edges[c][d];
         });
         if constexpr (F::value_at >= 0) in[F::value_at + c] = sum;
       });
     }
   };
+
+ private:
+  SINTER_POINT static auto corner(const auto& cell, int c, int n) { return cell.work[F::work + c * (dim + 1) + n]; }
 };
 
 }  // namespace sinter::kernel

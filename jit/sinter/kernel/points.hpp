@@ -23,14 +23,41 @@ SINTER_POINT int batch_size(const auto& cell, int first) {
   return cell.longest() - first < batch ? cell.longest() - first : batch;
 }
 
+/// Deals out n jobs among the threads of a run. Each first calls `fetch(cell, job)` for several of its jobs, so that it
+/// waits for memory just once, and then `finish(cell, job, what was fetched)`.
+template <int threads, int n>
+SINTER_POINT void each_share(const auto& block, const auto& fetch, const auto& finish) {
+  constexpr int share = (n + threads - 1) / threads, together = share < 16 ? share : 16;
+  block.template each<threads>([&](const auto& cell, int slot) {
+    repeat<(share + together - 1) / together, false>([&](int round) {
+      const auto job = [&](int i) { return slot + (round * together + i) * threads; };
+      const auto fetched = generate<together>([&](int i) { return fetch(cell, job(i) < n ? job(i) : n - 1); });
+      repeat<together>([&](int i) {
+        if ((share == together && (i + 1) * threads <= n) || job(i) < n) finish(cell, job(i), fetched[i]);
+      });
+    });
+  });
+}
+
 /// What a field with a basis does at points. Its nodes lie at F::work, and each point's numbers at F::scratch.
 template <class F>
 struct NodesAtPoints : Method {
   static constexpr int stages = 1, components = F::components, rows = F::Rows::size;
 
-  template <int stage>
-  SINTER_POINT static void forward(const auto& block) {
-    gather_nodes<F>(block);
+  template <int stage, class Block>
+  SINTER_POINT static void forward(const Block& block) {
+    if constexpr (Block::alone || IsCurlOriented<F>) {
+      gather_nodes<F>(block);
+    } else {
+      each_share<F::batch, F::cell_nodes>(
+          block,
+          [](const auto& cell, int n) {
+            return generate<components>([&](int c) { return F::Access::load(cell, c, n); });
+          },
+          [](const auto& cell, int n, const auto& values) {
+            repeat<components>([&](int c) { nodal(cell, c, n) = values[c]; });
+          });
+    }
   }
   SINTER_POINT static void clear(const auto& block) { clear_nodes<F>(block); }
   template <int stage>
@@ -185,18 +212,22 @@ struct ModalAtPoints : NodesAtPoints<F> {
   }
 };
 
-/// Calls `f(cell, point, inputs)` for the batch that starts at point `first`.
+/// Calls `f(cell, point, inputs)`.
+template <class Plan, class Cell>
+SINTER_POINT void visit_point(const Cell& cell, int index, int slot, const auto& f) {
+  using T = typename Cell::Number;
+  const Point<T, Plan::dim> point{generate<Plan::dim>([&](int d) { return Plan::Coordinates::load(cell, d, index); }),
+                                  index, slot};
+  Vec<T, largest(Plan::Function::inputs, 1)> in{};
+  typename Plan::Inputs::template Reader<Cell>(cell, point).get(cell, 0, in.entry);
+  f(cell, point, in.entry);
+}
+
+/// Visits the batch that starts at point `first`.
 template <class Plan>
 SINTER_POINT void each_point(const auto& block, int first, const auto& f) {
-  block.template each<Plan::batch>([&]<class Cell>(const Cell& cell, int slot) {
-    using T = typename Cell::Number;
-    const int index = first + slot;
-    if (index >= cell.longest()) return;
-    const Point<T, Plan::dim> point{generate<Plan::dim>([&](int d) { return Plan::Coordinates::load(cell, d, index); }),
-                                    index, slot};
-    Vec<T, largest(Plan::Function::inputs, 1)> in{};
-    typename Plan::Inputs::template Reader<Cell>(cell, point).get(cell, 0, in.entry);
-    f(cell, point, in.entry);
+  block.template each<Plan::batch>([&](const auto& cell, int slot) {
+    if (first + slot < cell.longest()) visit_point<Plan>(cell, first + slot, slot, f);
   });
 }
 

@@ -1,7 +1,7 @@
 // A target's header comes first in every kernel. It defines what <sinter/point/config.hpp> would, and
 //   SINTER_TABLE, SINTER_LARGE_TABLE   the qualifiers of a table that all threads read alike, and of any other
 //   SINTER_KERNEL(threads, blocks)     the head of the kernel, whose parameter is `arguments`
-//   sinter::target                     read, add and reciprocal; on a GPU also thread, block, shared and sync
+//   sinter::target                     read, add and reciprocal; on a GPU also thread, block, shared, sync and prefetch
 // `target::increment` adds one to an int, atomically as `add` does, and returns what it was.
 #pragma once
 

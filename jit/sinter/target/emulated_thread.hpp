@@ -8,7 +8,10 @@ struct EmulatedThread {
   long long block;
   double* shared;
   void (*wait)(void* barrier);
-  void* barrier;
+  /// Of its block, and of its warp.
+  void *barrier, *warp_barrier;
+  /// Three numbers for each lane of its warp.
+  double (*lanes)[3];
 };
 
 }  // namespace sinter::target

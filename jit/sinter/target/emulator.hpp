@@ -43,4 +43,22 @@ void add(T* address, decltype(+*address) value) {
 }
 inline int increment(int* address) { return __atomic_fetch_add(address, 1, __ATOMIC_RELAXED); }
 
+inline void prefetch(const void* /*address*/) {}
+
+/// See cuda.hpp.
+inline void multiply_tiles(const double (&a)[2], double b, double (&sum)[2][2]) {
+  const int lane = self->rank % 32, i = lane / 4, j = lane % 4;
+  self->lanes[lane][0] = a[0];
+  self->lanes[lane][1] = a[1];
+  self->lanes[lane][2] = b;
+  self->wait(self->warp_barrier);
+  for (int half = 0; half < 2; half++) {
+    for (int column = 0; column < 2; column++) {
+      for (int k = 0; k < 4; k++)
+        sum[half][column] += self->lanes[4 * i + k][half] * self->lanes[4 * (2 * j + column) + k][2];
+    }
+  }
+  self->wait(self->warp_barrier);
+}
+
 }  // namespace sinter::target

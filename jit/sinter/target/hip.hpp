@@ -21,6 +21,9 @@
 
 namespace sinter::target {
 
+/// AMD's cards have no instruction for this.
+SINTER_POINT void prefetch(const void* /*address*/) {}
+
 template <class T>
 SINTER_POINT T read(const T* address) {
   return *address;

@@ -1,0 +1,120 @@
+// An apply at points whose results are few enough for a thread's registers. Each of Plan::batch threads takes its
+// share of a run's points and sums for all nodes by itself, so the threads meet only once, at the end.
+#pragma once
+
+#include <sinter/kernel/points.hpp>
+
+namespace sinter::kernel {
+
+/// The threads' sums lie at F::work, as [node][component][thread].
+template <class F>
+struct PrivateSums : Method {
+  static constexpr int stages = 1, components = F::components, entries = F::cell_nodes * components;
+  static constexpr bool value = F::value_at >= 0, gradient = F::gradient_at >= 0;
+  using T = ThreadNumber;
+
+  struct Sums {
+    Vec<T, entries> total{};
+
+    SINTER_POINT void add(const auto& /*cell*/, const Point<T, F::dim>& point, const T* out) {
+      if constexpr (F::tensor) {
+        const TensorShapes<F, T> shapes(point.x);
+        repeat<components>([&](int c) {
+          const auto fluxes = generate<1 + F::dim>([&](int row) {
+            if (row == 0) return value ? out[F::value_at + c] : T(0.0);
+            return gradient ? out[F::gradient_at + (row - 1) * components + c] : T(0.0);
+          });
+          spread<F::dim - 1, value>(shapes, fluxes, 0, c);
+        });
+      } else {
+        const ModalShapes<F, T> shapes(point.x);
+        repeat<F::cell_nodes * F::Rows::size>([&](int i) {
+          const int n = i / F::Rows::size, r = i % F::Rows::size;
+          const T shape = shapes.at(F::Directions::at(r), n);
+          repeat<components>([&](int c) { total[n * components + c] += shape * out[F::Rows::at(r) + c]; });
+        });
+      }
+    }
+    SINTER_POINT void hand_over(const auto& cell, int slot) const {
+      repeat<entries>([&](int i) { share(cell, i, slot) = total[i]; });
+    }
+
+   private:
+    /// Contracts direction d and those below it. `fluxes` has what multiplies the function of those directions, which
+    /// is absent unless it is `plain`, and then what multiplies each of its derivatives.
+    template <int d, bool plain>
+    SINTER_POINT void spread(const TensorShapes<F, T>& shapes, const Vec<T, 2 + d>& fluxes, int above, int c) {
+      repeat<F::nodes>([&](int i) {
+        const int n = above * F::nodes + i;
+        const T function = shapes.line[d][0][i], slope = shapes.line[d][1][i];
+        if constexpr (d == 0) {
+          if constexpr (plain) total[n * components + c] += function * fluxes[0];
+          if constexpr (gradient) total[n * components + c] += slope * fluxes[1];
+        } else {
+          auto rest = generate<1 + d>([&](int row) { return function * fluxes[row]; });
+          if constexpr (gradient) rest[0] = plain ? rest[0] + slope * fluxes[1 + d] : slope * fluxes[1 + d];
+          spread<d - 1, true>(shapes, rest, n, c);
+        }
+      });
+    }
+  };
+
+  template <int stage>
+  SINTER_POINT static void backward(const auto& block) {
+    const auto total = [](const auto& cell, int i) {
+      T sum = share(cell, i, 0);
+      repeat<F::batch - 1>([&](int slot) { sum += share(cell, i, 1 + slot); });
+      return sum;
+    };
+    each_share<F::batch, entries>(block, total, [](const auto& cell, unsigned i, const T& sum) {
+      F::Access::store(cell, i % components, i / components, sum);
+    });
+  }
+
+ private:
+  SINTER_POINT static T& share(const auto& cell, int i, int slot) {
+    return cell.work[F::work + i * (F::batch | 1) + slot];
+  }
+};
+
+/// A result that stays at its point has nothing to sum.
+template <class M>
+struct SumsOf {
+  template <class Cell>
+  SINTER_POINT void add(const Cell& cell, const auto& point, const auto* out) {
+    typename M::template Writer<Cell>(cell, point).put(cell, 0, out);
+  }
+  SINTER_POINT void hand_over(const auto& /*cell*/, int /*slot*/) const {}
+};
+template <class F>
+struct SumsOf<PrivateSums<F>> : PrivateSums<F>::Sums {};
+
+template <class Plan, class... Methods>
+SINTER_POINT void sum_share(Fields<Methods...> /*outputs*/, const auto& cell, int slot) {
+  const auto sum = [&](SumsOf<Methods>... sums) {
+    SINTER_ROLLED
+    for (int index = slot; index < cell.longest(); index += Plan::batch) {
+      visit_point<Plan>(cell, index, slot, [&](const auto& /*cell*/, const auto& point, const auto* in) {
+        const auto out = evaluate<typename Plan::Function>(cell.arguments, in);
+        (sums.add(cell, point, out.entry), ...);
+      });
+    }
+    (sums.hand_over(cell, slot), ...);
+  };
+  sum(SumsOf<Methods>()...);
+}
+
+template <class Plan>
+SINTER_POINT void apply_with_private_sums(const auto& block) {
+  block.template each<Plan::batch>([](const auto& cell, int slot) {
+    const Parts own{slot, slot + 1, Plan::batch};
+    Plan::Coordinates::fetch_next(cell, own);
+    Plan::Inputs::fetch_next(cell, own);
+  });
+  Plan::Inputs::forward(block);
+  block.template each<Plan::batch>(
+      [](const auto& cell, int slot) { sum_share<Plan>(typename Plan::Outputs(), cell, slot); });
+  Plan::Outputs::backward(block);
+}
+
+}  // namespace sinter::kernel
