@@ -133,12 +133,12 @@ PCFailedReason Bottom::refresh() {
   return reason;
 }
 
-void Bottom::solve(Vec b, Vec x, bool transpose) {
+void Bottom::solve(Vec b, Vec x, bool transpose, bool under_stages) {
   const auto factored = [&](Vec load, Vec result) {
     call((transpose ? KSPSolveTranspose : KSPSolve)(factored_, load, result));
   };
   v_cycle(stages_, b, x, transpose, factored);
-  if (stages_.empty() || !symmetric_) return;
+  if (stages_.empty() || !symmetric_ || (under_stages && algebraic_ == nullptr)) return;
   call(MatMult(stages_.back().smoother.matrix(), x, residual_));
   call(VecAYPX(residual_, -weights[0], b));
   v_cycle(stages_, residual_, second_correction_, transpose, factored);

@@ -31,7 +31,8 @@ class Bottom {
 
   /// Takes up the matrix's values. Returns why it failed, if it did.
   PCFailedReason refresh();
-  void solve(Vec b, Vec x, bool transpose);
+  /// `under_stages` of higher degrees, one cycle is enough unless it has algebraic levels.
+  void solve(Vec b, Vec x, bool transpose, bool under_stages);
 
   /// Only a factorisation tells.
   [[nodiscard]] bool is_known_to_be_indefinite() const;

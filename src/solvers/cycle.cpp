@@ -20,6 +20,10 @@ constexpr std::int64_t least_for_single = 100000;
 /// wider.
 constexpr double lower_share = 0.1, high_degree_lower_share = 0.06;
 
+/// Galerkin's levels take as long to make as several cycles. They serve as well while the smoother's scale has changed
+/// by less than this, in the root of the mean square and at any node.
+constexpr double tolerable_mean_change = 0.015, tolerable_change = 0.3;
+
 /// Each refinement makes some tetrahedra flatter than their parents, and so many more steps make up for that.
 int steps_for_refinements(const Mesh& mesh) {
   constexpr int for_each = 2, most = 5;
@@ -90,6 +94,7 @@ void Cycle::redesign(Design design) {
   stages_.clear();
   load_ = {};
   result_ = {};
+  assembled_at_ = {};
   if (!bottom_ || design.lowest > 0 || design.bottom != design_.bottom) {
     bottom_.reset();
     lowest_.reset();
@@ -127,7 +132,7 @@ bool Cycle::refresh_stages() {
   [[maybe_unused]] const FlushToZero flush;
   for (Stage& stage : stages_) {
     Smoother& smoother = stage.smoother;
-    const bool kept = smoother.refresh(design_.keeps_bounds);
+    const bool kept = smoother.refresh(design_.keeps_old_values);
     kept_bounds_ = kept_bounds_ || kept;
     if (!single || kept || !std::isfinite(smoother.safest_load())) continue;
     if (!std::isfinite(smoother.largest_eigenvalue()) || (&stage == &stages_.back() && !smoother.is_faithful()))
@@ -136,12 +141,30 @@ bool Cycle::refresh_stages() {
   return true;
 }
 
+bool Cycle::may_keep_bottom() const {
+  if (!design_.keeps_old_values || assembled_at_ == nullptr) return false;
+  const Handle<Vec> change = stages_.back().smoother.scale();
+  call(VecPointwiseDivide(change, change, assembled_at_));
+  call(VecShift(change, -1));
+  const auto size = static_cast<double>(levels_.finest().space().numbering.global_size);
+  return norm_of(change, NORM_2) <= tolerable_mean_change * std::sqrt(size) &&
+         norm_of(change, NORM_INFINITY) <= tolerable_change;
+}
+
 PCFailedReason Cycle::refresh() {
-  levels_.refresh();
-  const PCFailedReason reason = bottom_.value().refresh();
+  levels_.refresh_shells();
   while (!refresh_stages()) {
     design_.precision = Precision::full;
     redesign(design_);
+  }
+  PCFailedReason reason = PC_NOERROR;
+  kept_bottom_ = may_keep_bottom();
+  if (!kept_bottom_) {
+    assembled_at_ = {};
+    levels_.assemble_lowest();
+    reason = bottom_.value().refresh();
+    if (reason == PC_NOERROR && design_.bottom == Bottom::Method::galerkin && !stages_.empty())
+      assembled_at_ = stages_.back().smoother.scale();
   }
   // What PETSc frees on a device comes back only after a wait.
   levels_.finest().space().context.engine().device().synchronize();
@@ -149,7 +172,7 @@ PCFailedReason Cycle::refresh() {
 }
 
 void Cycle::apply(Vec b, Vec x, bool transpose, double factor) {
-  const auto bottom = [&](Vec load, Vec result) { bottom_.value().solve(load, result, transpose); };
+  const auto bottom = [&](Vec load, Vec result) { bottom_.value().solve(load, result, transpose, !stages_.empty()); };
   if (load_ == nullptr) return v_cycle(stages_, b, x, transpose, bottom);
   const Smoother& finest = stages_.back().smoother;
   double size = 0;

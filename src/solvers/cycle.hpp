@@ -57,8 +57,8 @@ class Cycle {
     Bottom::Method bottom = Bottom::Method::algebraic;
     Precision precision = Precision::full;
     int steps = 0;
-    /// Whether its smoothers may keep their bounds over small changes of the matrix.
-    bool keeps_bounds = true;
+    /// Whether it may keep its smoothers' bounds and Galerkin's levels over small changes of the matrix.
+    bool keeps_old_values = true;
     /// Whether they solve along lines through thin cells.
     bool lines = false;
 
@@ -72,6 +72,7 @@ class Cycle {
   void make_stages();
   /// Returns false if floats cannot hold the levels.
   bool refresh_stages();
+  [[nodiscard]] bool may_keep_bottom() const;
   /// In single precision, the load is scaled by `factor` times what is safest.
   void apply(Vec b, Vec x, bool transpose, double factor);
 
@@ -92,7 +93,9 @@ class Cycle {
   std::vector<Stage> stages_;
   /// In single precision, the finest level's load and result.
   Handle<Vec> load_, result_;
-  bool kept_bounds_ = false, checked_rounding_ = false;
+  /// If the bottom may be kept, the finest smoother's scale when that was assembled.
+  Handle<Vec> assembled_at_;
+  bool kept_bounds_ = false, kept_bottom_ = false, checked_rounding_ = false;
   /// What `find_remedy` has found; and what the lowest level takes to factor, once that has been asked.
   std::optional<Design> remedy_;
   std::optional<Factorization> lowest_;

@@ -135,27 +135,26 @@ void Levels::start_at(std::size_t level, MatType type) {
   passed_ = {};
 }
 
-void Levels::refresh() {
-  const Jacobian& fine = *levels_.back().jacobian;
-  const Layers layers(levels_.back().shell);
+void Levels::add_layers(const Level& level, Mat plain) const {
+  const Layers layers(finest().shell);
+  // On smooth functions, P^T P is about the ratio of the sizes.
+  const double ratio = static_cast<double>(finest().space().numbering.global_size) /
+                       static_cast<double>(level.space().numbering.global_size);
+  if (layers.scale != 1) call(MatScale(plain, layers.scale));
+  if (layers.shift != 0) call(MatShift(plain, layers.shift * ratio));
+}
+
+void Levels::refresh_shells() {
   follow_finest();
-  for (std::size_t i = 0; i < levels_.size(); i++) {
-    Jacobian& jacobian = *levels_[i].jacobian;
-    // On smooth functions, P^T P is about the ratio of the sizes.
-    const double ratio = static_cast<double>(fine.space()->numbering.global_size) /
-                         static_cast<double>(jacobian.space()->numbering.global_size);
-    const auto add_layers = [&](Mat plain) {
-      if (layers.scale != 1) call(MatScale(plain, layers.scale));
-      if (layers.shift != 0) call(MatShift(plain, layers.shift * ratio));
-    };
-    if (&jacobian != &fine) {
-      jacobian.touch(levels_[i].shell);
-      add_layers(levels_[i].shell);
-    }
-    if (i > 0) continue;
-    jacobian.assemble(sparse_);
-    add_layers(sparse_);
+  for (const Level& level : std::span(levels_).first(levels_.size() - 1)) {
+    level.jacobian->touch(level.shell);
+    add_layers(level, level.shell);
   }
+}
+
+void Levels::assemble_lowest() {
+  levels_[0].jacobian->assemble(sparse_);
+  add_layers(levels_[0], sparse_);
   pass_modes_down();
   if (passed_[0] != nullptr) raise_diagonal(sparse_, singular_raise);
 }

@@ -50,7 +50,7 @@ class Levels {
   [[nodiscard]] std::size_t coarser_meshes() const {
     return std::ranges::count_if(levels_, [](const Level& level) { return level.form != nullptr; });
   }
-  /// A level's shell; but the lowest level is assembled, by `refresh`.
+  /// A level's shell; but the lowest level is assembled, by `assemble_lowest`.
   [[nodiscard]] Mat matrix(std::size_t level) const { return level == 0 ? sparse_ : levels_[level].shell; }
   /// To a level from the one below. In single precision its vectors are packed floats, but for the lowest level's. It
   /// takes the place of that level's last one.
@@ -63,9 +63,14 @@ class Levels {
 
   /// Drops the levels under one, which will be assembled in a matrix of some type, or else in the DM's.
   void start_at(std::size_t level, MatType type = nullptr);
-  /// Gives all levels the state, scale, shift and null spaces that the fine matrix has now, and tells PETSc of their
-  /// new values.
-  void refresh();
+  /// Gives the shells the state, scale and shift that the fine matrix has now, and tells PETSc of their new values.
+  void refresh_shells();
+  /// After that: brings the assembled matrix up to date, and gives all levels the null spaces.
+  void assemble_lowest();
+  void refresh() {
+    refresh_shells();
+    assemble_lowest();
+  }
 
  private:
   static Precisions precisions_at(std::size_t level, Precision precision) {
@@ -74,6 +79,8 @@ class Levels {
   /// Returns false, and adds nothing, if the level has no unknowns.
   bool add_below(const std::shared_ptr<Jacobian>& jacobian, std::shared_ptr<CoarserForm> form = nullptr);
   void follow_finest() const;
+  /// Gives a matrix of a level the scale and the shift of the finest.
+  void add_layers(const Level& level, Mat plain) const;
   void pass_modes_down();
 
   std::vector<Level> levels_;

@@ -99,9 +99,14 @@ std::optional<Cycle::Design> Cycle::with_factorization(const Trouble& trouble) {
 
 bool Cycle::find_remedy(const Trouble& trouble) {
   using enum Trouble::Kind;
+  Design design = design_;
+  if (kept_bottom_) {
+    design.keeps_old_values = false;
+    remedy_ = design;
+    return true;
+  }
   remedy_ = trouble.kind != not_finite ? with_factorization(trouble) : std::nullopt;
   if (remedy_) return true;
-  Design design = design_;
   const bool host_makes_levels =
       Bottom::matrix_type(levels_[levels_.coarser_meshes()].space(), Bottom::Method::algebraic) != nullptr &&
       levels_.finest().space().context.on_device();
@@ -115,7 +120,7 @@ bool Cycle::find_remedy(const Trouble& trouble) {
              rounds_too_much(trouble.load)) {
     design.precision = Precision::full;
   } else if (kept_bounds_) {
-    design.keeps_bounds = false;
+    design.keeps_old_values = false;
   } else if (trouble.cycles > many_cycles && !stages_.empty() && !settings_.steps && 2 * design.steps <= most_steps) {
     design.steps = most_steps;
   } else {

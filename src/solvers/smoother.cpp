@@ -111,6 +111,13 @@ Handle<Vec> Smoother::noise() const {
   return vector;
 }
 
+Handle<Vec> Smoother::scale() const {
+  Handle<Vec> full;
+  call(MatCreateVecs(matrix_, full.out(), nullptr));
+  unpack(scale_, full);
+  return full;
+}
+
 bool Smoother::refresh(bool may_keep) {
   Handle<Vec> scale;
   call(MatCreateVecs(matrix_, scale.out(), nullptr));
@@ -118,9 +125,7 @@ bool Smoother::refresh(bool may_keep) {
   call(VecSqrtAbs(scale));
   const double stiffest = norm_of(scale, NORM_INFINITY);
   if (may_keep && drift_ <= tolerable_drift) {
-    Handle<Vec> change;
-    call(VecDuplicate(scale, change.out()));
-    unpack(scale_, change);
+    const Handle<Vec> change = this->scale();
     call(VecPointwiseMult(change, change, scale));
     call(VecShift(change, -1));
     drift_ += norm_of(change, NORM_INFINITY);

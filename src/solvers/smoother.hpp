@@ -37,6 +37,8 @@ class Smoother {
   /// Loads of this size, and their solutions, are farthest from the limits of floats. It is not finite if the diagonal
   /// is not.
   [[nodiscard]] double safest_load() const { return safest_load_; }
+  /// One over the root of the diagonal's magnitude, in doubles.
+  [[nodiscard]] Handle<Vec> scale() const;
   /// Whether a product in its precision is nearly the matrix's own. It is not if floats cannot hold the coordinates.
   [[nodiscard]] bool is_faithful();
 

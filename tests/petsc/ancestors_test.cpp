@@ -142,6 +142,29 @@ TEST(Hpmg, OtherPhysicsReachesTheAncestorsByItsEntries) {
   }
 }
 
+// The cycle of a multiple of a matrix is the same multiple of its cycle, unless some levels are those of the old one.
+TEST(Hpmg, KeepsGalerkinLevelsWhileTheDiagonalChangesLittle) {
+  const Space space(fused(), box("-dm_plex_dim 2 -dm_plex_box_faces 19,19 -dm_refine 3"),
+                    {.degree = 2, .dirichlet = {"1"}});
+  const sinter::PointData k = sinter::PointData::on_cells(space);
+  const Formula law("k*(1 + u^2)", {"x", "y", "z", "t", "k", "u"});
+  Form form(space, {sinter::physics::Diffusion{}, {{law, {sinter::Given(k), sinter::Unknown()}}, 0.0, 0.0}});
+  const Solver solver(form);
+  const Handle<Vec> load = values(space, {1.0});
+  const auto scaled_cycle = [&](double factor) {
+    call(VecSet(k.values(), factor));
+    form.linearize(space.create_vector());
+    EXPECT_LE(solver.iterations(), 9);
+    Handle<Vec> result = space.create_vector();
+    call(PCApply(solver.pc, load, result));
+    call(VecScale(result, factor));
+    return result;
+  };
+  const Handle<Vec> first = scaled_cycle(1);
+  EXPECT_NEAR(distance(scaled_cycle(1.02), first), 0.02, 0.002);
+  EXPECT_LT(distance(scaled_cycle(1.04), first), 1e-4);
+}
+
 TEST(Hpmg, AnOddBoxTakesNoMoreIterationsThanAnEvenOne) {
   const auto iterations = [](int n) {
     const sinter::Mesh cells = box(fmt::format("-dm_plex_dim 2 -dm_plex_box_faces {0},{0}", n));
