@@ -10,6 +10,8 @@ namespace sinter {
 std::uint64_t group_fingerprint(const Space& space, const std::string& group) {
   const petsc::Mesh& mesh = *space.discretization()->mesh;
   const std::vector<bool> members = mesh.closure_of(group);
+  const bool has_members = std::ranges::find(members, true) != members.end();
+  if (petsc::all_reduce(mesh.comm(), has_members ? 1 : 0, MPI_MAX) == 0) return 0;
   const petsc::Elements elements(mesh, mesh.degree);
   const std::size_t dim = mesh.space_dim;
 

@@ -53,7 +53,8 @@ TrackingMesh::TrackingMesh(const Context& context, const petsc::Mesh& mesh, cons
   }
   const std::shared_ptr<Vector> coordinates = mesh.coordinates_on(context);
   const Expansion expansion(context, mesh, mesh.degree, nodes);
-  type_ = expansion.type;
+  const bool parallel = mesh.blocks.size() == 1 && mesh.cell_maps()[0] != spec::CellMap::general;
+  type_ = parallel ? fmt::format("Modes<{}, 1, true>", petsc::shape_bit(mesh.blocks[0].shape)) : expansion.type;
   Array<double> work(context);
   work.reserve(expansion.size);
   data_.cells = mesh.cells();
@@ -109,14 +110,17 @@ void TrackingMesh::connect(const Context& context, const ParticleOptions& option
       }
     }
   };
-  std::vector<FaceNote> sums(mesh_.points());
+  // Ranks exchange their notes over all points, but a rank that is alone needs those of the faces only.
+  const auto [first, end] =
+      mesh_.has_ghosts() ? std::array<petsc::Index, 2>{0, mesh_.points()} : mesh_.strata[dim_ - 1];
+  std::vector<FaceNote> sums(end - first);
   for_each_side([&](int, int, PetscInt face, const FaceNote& own) {
-    for (std::size_t i = 0; i < own.size(); i++) sums[face][i] += own[i];
+    for (std::size_t i = 0; i < own.size(); i++) sums[face - first][i] += own[i];
   });
   if (mesh_.has_ghosts())
     petsc::combine_over(mesh_.forest(), sums.data(), MPI_DOUBLE, std::tuple_size_v<FaceNote>, MPI_SUM);
 
-  std::vector<int> walls(sums.size());
+  std::vector<int> walls(mesh_.points());
   std::vector<std::vector<bool>> of_walls;
   for (const Wall& wall : options.walls) {
     if (!wall.may_lack_faces) {
@@ -147,18 +151,19 @@ void TrackingMesh::connect(const Context& context, const ParticleOptions& option
     int& entry = behind[static_cast<std::size_t>(cell) * faces + f];
     entry = walls[face] != 0 ? walls[face] : Behind::nothing;
     if (entry == Behind::absorber) collect(&entry - behind.data(), face);
-    if (walls[face] != 0 || sums[face][0] < 2) return;
-    const Address other{static_cast<int>(sums[face][1] - own[1]), static_cast<int>(sums[face][2] - own[2])};
+    const FaceNote& both = sums[face - first];
+    if (walls[face] != 0 || both[0] < 2) return;
+    const Address other{static_cast<int>(both[1] - own[1]), static_cast<int>(both[2] - own[2])};
     Triple shift{};
     for (int d = 0; d < dim_; d++) {
-      shift[d] = sums[face][centre_entry + d] - 2 * own[centre_entry + d];
+      shift[d] = both[centre_entry + d] - 2 * own[centre_entry + d];
       if (std::abs(shift[d]) < 1e-12 * (size + std::abs(own[centre_entry + d]))) shift[d] = 0;
     }
     entry = other.cell;
     if (other.rank == rank && dot(shift, shift) == 0) return;
     double mismatch = 0, scale = 0;
     for (std::size_t i = moment_entry; i < own.size(); i++) {
-      mismatch += std::abs(sums[face][i] - 2 * own[i]);
+      mismatch += std::abs(both[i] - 2 * own[i]);
       scale += std::abs(own[i]);
     }
     check(mismatch <= 1e-5 * scale, "particles need periodic faces that are translations of each other, not turned");
@@ -240,7 +245,8 @@ std::int64_t TrackingMesh::rounded(double x, int direction) const {
   return static_cast<std::int64_t>(std::floor(std::ldexp(x, 24 - scale(direction)) + 0.3183));
 }
 
-std::vector<long long> TrackingMesh::cell_numbers() const {
+const std::vector<long long>& TrackingMesh::cell_numbers() const {
+  if (cell_numbers_) return *cell_numbers_;
   std::vector<std::array<double, 3>> keys(data_.cells);
   std::vector<double> x;
   for (std::int64_t cell = 0; cell < data_.cells; cell++) {
@@ -250,7 +256,7 @@ std::vector<long long> TrackingMesh::cell_numbers() const {
     for (std::size_t i = 0; i < x.size(); i++) centre[i % dim_] += x[i] / nodes;
     for (int d = 0; d < dim_; d++) keys[cell][d] = static_cast<double>(rounded(centre[d], d));
   }
-  return shuffled_places(mesh_.comm(), keys);
+  return cell_numbers_.emplace(shuffled_places(mesh_.comm(), keys));
 }
 
 std::uint64_t TrackingMesh::key_of(const Triple& x) const {

@@ -39,7 +39,7 @@ class TrackingMesh {
 
   /// For each cell, its place in a shuffled order of all ranks' cells, which does not depend on the partition.
   /// Collective.
-  [[nodiscard]] std::vector<long long> cell_numbers() const;
+  [[nodiscard]] const std::vector<long long>& cell_numbers() const;
   /// Tells meshes apart by their cells' shapes and places, whatever the partition. Collective.
   [[nodiscard]] std::int64_t fingerprint() const;
   /// Tells places apart, whatever their rounding.
@@ -64,6 +64,7 @@ class TrackingMesh {
   Array<int> behind_, collectors_, link_cells_;
   std::vector<std::vector<int>> collector_walls_;
   std::vector<Address> links_;
+  mutable std::optional<std::vector<long long>> cell_numbers_;
   /// Independent translations that map the mesh onto itself, and what each adds to the span of those before it.
   std::vector<Triple> periods_, perpendiculars_;
 };

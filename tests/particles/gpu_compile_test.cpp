@@ -16,6 +16,7 @@ TEST_P(GpuCompilation, AStepOnHexahedraStaysInRegisters) {
   compile(job_source("move", "Move<Modes<Shapes::triangle, 2>, Modes<Shapes::triangle, 1>>"));
   compile(job_source("trace", "Trace<Modes<Shapes::triangle, 2>>"));
   compile(job_source("trace", "Trace<Modes<Shapes::hexahedron, 1>>"));
+  compile(job_source("move", "Move<Modes<Shapes::quadrilateral, 1, true>, Modes<Shapes::quadrilateral, 1>>"));
   compile(job_source("weigh", "Weigh<Shapes::tetrahedron>"));
   compile(job_source("seed", "Fill<Modes<Shapes::tetrahedron, 1>>"));
   std::vector<double> numbers;

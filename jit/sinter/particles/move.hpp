@@ -86,37 +86,45 @@ struct Move : MoveData {
     return ends_inside && (within_reach || (starts_inside && holds(probe.at, -0.5)));
   }
 
-  /// Looks for the goal from cell to cell, each time through the face that it is furthest beyond.
+  /// Looks for the goal from cell to cell. Newton's steps and the hops share one loop, so that on a GPU the particles
+  /// that hop do not wait for those that iterate.
   SINTER_POINT void walk(long long i, int where, Point goal, Probe<Geometry>& probe) const {
     SINTER_ROLLED
-    for (int hop = 0, previous = -1; hop < most_hops; hop++) {
-      if (probe.solve(mesh, where, goal, false)) {
-        cell[i] = where;
-        store(position, i, goal);
-        store(reference, i, probe.at);
-        return;
+    for (int hops = 0, steps = 0, previous = -1;;) {
+      const auto step = probe.step(mesh, goal, false);
+      if (step.inside) break;
+      const bool hopping = step.ended || ++steps == probe.most_steps;
+      if (hopping) {
+        steps = 0;
+        where = ++hops < most_hops ? hop(where, previous, goal, probe) : Behind::nothing;
+        if (where < 0) break;
       }
-      int next = Behind::nothing;
-      double furthest = mesh.tolerance;
-      repeat<faces>([&](int f) {
-        const double past = probe.outline.beyond(probe.at, f);
-        if (!(past > furthest)) return;
-        const int behind = target::read(mesh.behind + static_cast<long long>(where) * faces + f);
-        if (behind < 0 || behind != previous) furthest = past, next = behind;
-      });
-      previous = where;
-      if (next <= Behind::first_link) {
-        const int link = Behind::first_link - next;
-        goal = goal + load<dim>(mesh.shifts, link);
-        next = mesh.link_cells[link];
-        // A particle may cross a narrow periodic mesh several times.
-        previous = -1;
-      }
-      if (next < 0) break;
-      where = next;
-      probe.start(mesh, where, Outline<Geometry::shapes>::of(mesh, where).centre());
+      probe.start(mesh, where, hopping ? Outline<Geometry::shapes>::of(mesh, where).centre() : step.next);
     }
-    defer(i);
+    if (where < 0) return defer(i);
+    cell[i] = where;
+    store(position, i, goal);
+    store(reference, i, probe.at);
+  }
+
+  /// Returns the cell behind the face that the goal is furthest beyond, unless that leads back to the `previous` one.
+  /// It is negative if this rank has none there.
+  SINTER_POINT int hop(int where, int& previous, Point& goal, const Probe<Geometry>& probe) const {
+    int next = Behind::nothing;
+    double furthest = mesh.tolerance;
+    repeat<faces>([&](int f) {
+      const double past = probe.outline.beyond(probe.at, f);
+      if (!(past > furthest)) return;
+      const int behind = target::read(mesh.behind + static_cast<long long>(where) * faces + f);
+      if (behind < 0 || behind != previous) furthest = past, next = behind;
+    });
+    previous = where;
+    if (next > Behind::first_link) return next;
+    const int link = Behind::first_link - next;
+    goal = goal + load<dim>(mesh.shifts, link);
+    // A particle may cross a narrow periodic mesh several times.
+    previous = -1;
+    return mesh.link_cells[link];
   }
 
   /// The particle stays where it was, with its new velocity.

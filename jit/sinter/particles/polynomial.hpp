@@ -36,17 +36,19 @@ SINTER_POINT constexpr int mode_count(unsigned set, int degree) {
   return set == Shapes::triangle ? n * (n + 1) / 2 : n * (n + 1) * (n + 2) / 6;
 }
 
-/// The modes of one cell of a mesh that has a set of shapes, at one point or at one in each lane of T.
-template <unsigned set, int degree_, class T = double>
+/// The modes of one cell of a mesh that has a set of shapes, at one point or at one in each lane of T. With
+/// `parallel`, they are those of the map of a parallelogram or a parallelepiped.
+template <unsigned set, int degree_, bool parallel_ = false, class T = double>
 struct Modes {
   static constexpr unsigned shapes = set;
+  static constexpr bool parallel = parallel_;
   static constexpr int dim = Shapes::dimension(set), degree = degree_, P = degree + 1;
   static constexpr int rows = dim > 1 ? P : 1, layers = dim > 2 ? P : 1, count = mode_count(set, degree);
   static constexpr bool unrolled = count <= 64;
   using Number = T;
   using Point = Vec<T, dim>;
   template <class Other>
-  using With = Modes<set, degree, Other>;
+  using With = Modes<set, degree, parallel, Other>;
 
   Outline<set> outline;
   /// [direction][differentiated][degree]
@@ -194,10 +196,16 @@ struct Map {
   Map() = default;
   SINTER_POINT Map(const MeshData& mesh, long long cell, const Vec<T, dim>& at) {
     const Geometry modes(mesh, cell, at);
-    const double* coefficients = mesh.geometry + Geometry::first(mesh, cell);
     Matrix<T, dim> jacobian;
-    repeat<dim>(
-        [&](int d) { x[d] = modes.evaluate(coefficients + d * Geometry::first(mesh, mesh.cells), jacobian[d]); });
+    repeat<dim>([&](int d) {
+      const double* coefficients = mesh.geometry + Geometry::first(mesh, cell) + d * Geometry::first(mesh, mesh.cells);
+      if constexpr (Geometry::parallel) {
+        jacobian[d] = generate<dim>([&](int e) { return T(target::read(coefficients + (1 << e))); });
+        x[d] = target::read(coefficients) + dot(jacobian[d], at);
+      } else {
+        x[d] = modes.evaluate(coefficients, jacobian[d]);
+      }
+    });
     const Matrix<T, dim> cofactors = cofactor(jacobian);
     determinant = dot(jacobian[0], cofactors[0]);
     inverse = target::reciprocal(determinant) * transpose(cofactors);

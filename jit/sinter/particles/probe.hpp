@@ -22,7 +22,8 @@ template <class Geometry>
 struct Probe {
   using Reference = Outline<Geometry::shapes>;
   static constexpr int dim = Geometry::dim, faces = Reference::faces;
-  static constexpr bool affine = Geometry::degree == 1 && ((Geometry::shapes & ~Shapes::simplex) == 0 || dim == 1);
+  static constexpr bool affine =
+      Geometry::parallel || (Geometry::degree == 1 && ((Geometry::shapes & ~Shapes::simplex) == 0 || dim == 1));
   /// Whether every such cell is. The faces of a hexahedron need not be flat.
   static constexpr bool convex = affine || dim == 1 || (Geometry::degree == 1 && dim == 2);
   /// See `find`.
@@ -42,24 +43,36 @@ struct Probe {
   }
   SINTER_POINT void aim(const Point& x) { at = base + map.inverse * (x - map.x); }
 
-  /// Newton's method, kept to the cell, since outside it the map may fold. Returns whether the point is in the cell.
-  /// Unless `thorough`, it stops as soon as the point is much further outside than the last step was long.
-  SINTER_POINT auto solve(const MeshData& mesh, int cell, const Point& x, bool thorough) {
-    constexpr int most_iterations = 24;
-    auto inside = T(1.0) < 0.0;
+  using Condition = decltype(T(1.0) < 0.0);
+  /// The outcome of a step of Newton's method. Unless that has `ended`, the next step starts from `next`.
+  struct Step {
+    Point next;
+    Condition inside;
+    bool ended;
+  };
+  static constexpr int most_steps = 24;
+
+  /// Newton's method is kept to the cell, since outside it the map may fold. Unless `thorough`, it ends as soon as the
+  /// point is much further outside than the step is long.
+  SINTER_POINT Step step(const MeshData& mesh, const Point& x, bool thorough) {
+    aim(x);
+    const Point next = outline.clamped(at);
+    T length = 0.0;
+    if (!affine) repeat<dim>([&](int d) { length = kernel::larger(sinter::abs(next[d] - base[d]), length); });
+    const T past = outline.outside(at);
+    const Condition converged = length < last_step;
+    return {next, converged && past <= mesh.tolerance,
+            everywhere(thorough ? converged : converged || past > mesh.tolerance + 4.0 * length)};
+  }
+
+  /// Takes such steps to their end. Returns whether the point is in the cell.
+  SINTER_POINT Condition solve(const MeshData& mesh, int cell, const Point& x, bool thorough) {
     SINTER_ROLLED
-    for (int iteration = 0; iteration < most_iterations; iteration++) {
-      aim(x);
-      const Point next = outline.clamped(at);
-      T step = 0.0;
-      if (!affine) repeat<dim>([&](int d) { step = kernel::larger(sinter::abs(next[d] - base[d]), step); });
-      const T past = outline.outside(at);
-      const auto converged = step < last_step;
-      inside = converged && past <= mesh.tolerance;
-      if (everywhere(thorough ? converged : converged || past > mesh.tolerance + 4.0 * step)) break;
-      start(mesh, cell, next);
+    for (int steps = 1;; steps++) {
+      const Step last = step(mesh, x, thorough);
+      if (last.ended || steps == most_steps) return last.inside;
+      start(mesh, cell, last.next);
     }
-    return inside;
   }
 
   /// Newton's method that may leave the cell, and so may not end in it. Returns whether it converged.
