@@ -23,6 +23,8 @@ class Context {
   [[nodiscard]] const std::string& backend() const;
   /// Whether kernels work in a GPU's memory.
   [[nodiscard]] bool on_device() const;
+  /// Waits for the work that is queued on a GPU. Only a clock needs that.
+  void synchronize() const;
   /// Kernels that this process compiled because the cache lacked them.
   [[nodiscard]] std::int64_t compilations() const;
   /// The time that it has waited for them.

@@ -59,6 +59,7 @@ void Engine::fall_back(const std::string& reason) {
 Context::Context(std::string_view resource) : engine_(std::make_shared<Engine>(resource)) {}
 
 const std::string& Context::backend() const { return engine_->resource.name; }
+void Context::synchronize() const { engine_->device().synchronize(); }
 bool Context::on_device() const { return engine_->device_ != engine_->host_; }
 std::int64_t Context::compilations() const { return engine_->kernels_.compilations(); }
 double Context::compile_seconds() const { return engine_->kernels_.compile_seconds(); }
