@@ -140,6 +140,14 @@ double Coefficients::absorption() const {
   return sum;
 }
 
+void Coefficients::forecast_absorption(sinter::Forecast& forecast) const {
+  for (const Part& part : parts_) {
+    if (is_zero(part.reaction)) continue;
+    const sinter::Physics checks(sinter::physics::CoefficientChecks{}, {problem_.weighted(part.reaction.formula)});
+    forecast.integral(space_, {{checks, part.region}});
+  }
+}
+
 double Coefficients::conductance() const {
   return conductivity_ * std::pow(length_, problem_.axisymmetric ? 1 : dim_ - 2);
 }

@@ -20,6 +20,7 @@ class Coefficients {
   [[nodiscard]] std::vector<int> penalties() const;
   /// The integral of |c| and |h|: how firmly the level of u is held where it has no Dirichlet condition.
   [[nodiscard]] double absorption() const;
+  void forecast_absorption(sinter::Forecast& forecast) const;
   /// About the least flux that a unit difference of u drives across the body.
   [[nodiscard]] double conductance() const;
 

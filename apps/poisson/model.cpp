@@ -70,6 +70,7 @@ Model::Model(const sinter::App& app, const Problem& problem, const sinter::Mesh&
   for (const Part& part : coefficients.parts()) form.add(physics_of(part), part.region);
   equilibrium.emplace(form, penalties_);
   forecast_report();
+  if (space.prescribed() == 0) coefficients.forecast_absorption(forecast_);
   for (const sinter::Probe& probe : problem.probes) {
     if (sinter::sample(space, fields(), u, probe.in(app.options(), mesh.space_dimension())).empty())
       app.options().reject("probe_" + probe.name, "that point is outside the mesh.");

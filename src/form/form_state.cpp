@@ -258,7 +258,8 @@ void FormState::rollback() {
 }
 
 Handle<Mat> FormState::create_sparse() {
-  jacobian_->prepare(Action::apply);
+  // The kernel is compiled when it is first needed, beside those of the preconditioner.
+  jacobian_->expect(Action::apply);
   return jacobian_->create_sparse();
 }
 
