@@ -69,11 +69,17 @@ void Cloud::deposit(const Expansion& modes, Vector& nodal, Column& from, int com
   runtime::Kernel& kernel = launcher.kernel(deposit_source(modes));
   nodal.zero();
   if (size == 0) return;
-  const std::int64_t run = lanes_ > 0 || launcher.is_ordered() ? 0 : 32;
+  const std::int64_t cells = tracking.data().cells, a_mode = size / std::max<std::int64_t>(modes.size, 1);
+  const bool by_cell = lanes_ > 0 || launcher.is_ordered();
+  // A thread adds all of a cell's modes at once, so it should have at least twice as many of the cell's particles.
+  const auto sharers =
+      by_cell ? 1 : static_cast<std::int64_t>(std::bit_floor(std::clamp<std::uint64_t>(a_mode / 2, 1, 32)));
+  const std::int64_t run = by_cell ? 0 : sharers == 32 ? 64 : 32;
   modes_.zero(0, modes.size);
-  launcher.run(kernel, run == 0 ? tracking.data().cells : (size + run - 1) / run,
-               DepositData{tracking.data(), size, run, cell.data(), starts.data(), columns[reference].values.data(),
-                           modes_.data(), from.values.data() + component, from.width});
+  launcher.run(
+      kernel, by_cell ? cells : (size + run * sharers - 1) / (run * sharers) * sharers,
+      DepositData{tracking.data(), size, run, sharers, cell.data(), starts.data(), columns[reference].values.data(),
+                  modes_.data(), from.values.data() + component, from.width});
   modes.add_to_nodes(launcher, modes_.data(), work_.data(), nodal.update(Memory::device));
 }
 

@@ -214,8 +214,9 @@ struct WeighData {
 struct DepositData {
   MeshData mesh;
   long long particles;
-  /// The particles that one thread deposits, or 0 for all of one cell.
-  long long run;
+  /// The particles that one thread deposits, or 0 for all of one cell. So many `sharers` take those of their runs in
+  /// turn, and so read neighbouring entries.
+  long long run, sharers;
   const int *cell, *starts;
   const double* reference;
   double* modes;         ///< [cell][mode]

@@ -9,11 +9,13 @@ namespace sinter::particles {
 template <class Field>
 struct Deposit : DepositData {
   SINTER_POINT double operator()(long long index) const {
-    const long long end = run == 0 ? starts[index + 1] : (index + 1) * run < particles ? (index + 1) * run : particles;
-    for (long long i = run == 0 ? starts[index] : index * run; i < end;) {
+    const long long group = index / sharers, last = (group + 1) * run * sharers;
+    const long long end = run == 0 ? starts[index + 1] : last < particles ? last : particles;
+    for (long long i = run == 0 ? starts[index] : group * run * sharers + index % sharers; i < end;) {
       const long long where = cell[i], stop = starts[where + 1] < end ? starts[where + 1] : end;
       double sums[Field::count] = {};
-      for (; i < stop; i++) Field(mesh, where, load<Field::dim>(reference, i)).accumulate(values[i * width], sums);
+      for (; i < stop; i += sharers)
+        Field(mesh, where, load<Field::dim>(reference, i)).accumulate(values[i * width], sums);
       repeat<Field::count, Field::unrolled>([&](int m) {
         if (m < Field::size(mesh, where)) target::add(modes + Field::first(mesh, where) + m, sums[m]);
       });

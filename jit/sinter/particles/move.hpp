@@ -90,16 +90,17 @@ struct Move : MoveData {
   /// that hop do not wait for those that iterate.
   SINTER_POINT void walk(long long i, int where, Point goal, Probe<Geometry>& probe) const {
     SINTER_ROLLED
-    for (int hops = 0, steps = 0, previous = -1;;) {
-      const auto step = probe.step(mesh, goal, false);
+    for (int hops = 0, steps = 0, previous = -1; where >= 0;) {
+      // A hop that proves wrong only leaves the particle to be traced, so a small margin will do.
+      const auto step = probe.step(mesh, goal, 0.75);
       if (step.inside) break;
       const bool hopping = step.ended || ++steps == probe.most_steps;
       if (hopping) {
         steps = 0;
         where = ++hops < most_hops ? hop(where, previous, goal, probe) : Behind::nothing;
-        if (where < 0) break;
       }
-      probe.start(mesh, where, hopping ? Outline<Geometry::shapes>::of(mesh, where).centre() : step.next);
+      if (where >= 0)
+        probe.start(mesh, where, hopping ? Outline<Geometry::shapes>::of(mesh, where).centre() : step.next);
     }
     if (where < 0) return defer(i);
     cell[i] = where;

@@ -84,6 +84,14 @@ struct Modes {
     return mode_count(Outline<set>::of(mesh, cell).shape, degree);
   }
 
+  /// The coefficients of a cell, in an array of all cells'. Where they are known to lie in whole pairs, a GPU loads
+  /// them two at a time.
+  SINTER_POINT static const double* of_cell(const double* all, const MeshData& mesh, long long cell) {
+    const double* own = all + first(mesh, cell);
+    constexpr bool in_pairs = (set & (set - 1)) == 0 && count % 2 == 0;
+    return in_pairs ? static_cast<const double*>(__builtin_assume_aligned(own, 2 * sizeof(double))) : own;
+  }
+
   /// The value of a function, and its derivatives.
   SINTER_POINT T evaluate(const double* coefficients, Point& slope) const {
     T value = 0.0;
@@ -137,7 +145,7 @@ struct Modes {
         repeat<P>([&](int i) {
           if (!has_mode(Shapes::pyramid, degree, i, j, k)) return;
           const int m = kernel::largest(i, j);
-          const T c = target::read(coefficients++), section = c * t[0][0][i] * t[1][0][j];
+          const T c = *coefficients++, section = c * t[0][0][i] * t[1][0][j];
           value += section * widths[m] * t[2][0][k];
           if (k > 0) slope[2] += section * widths[m] * t[2][1][k];
           if (m == 0) return;
@@ -160,10 +168,10 @@ struct Modes {
       T layer[3] = {};
       repeat<rows, unrolled>([&](int j) {
         if (!has_mode(shape, degree, 0, j, k)) return;
-        T row[2] = {target::read(coefficients++), 0.0};
+        T row[2] = {*coefficients++, 0.0};
         repeat<degree>([&](int n) {
           if (!has_mode(shape, degree, n + 1, j, k)) return;
-          const T c = target::read(coefficients++);
+          const T c = *coefficients++;
           row[0] += c * t[0][0][n + 1];
           row[1] = n == 0 ? c : row[1] + c * t[0][1][n + 1];
         });
@@ -198,10 +206,10 @@ struct Map {
     const Geometry modes(mesh, cell, at);
     Matrix<T, dim> jacobian;
     repeat<dim>([&](int d) {
-      const double* coefficients = mesh.geometry + Geometry::first(mesh, cell) + d * Geometry::first(mesh, mesh.cells);
+      const double* coefficients = Geometry::of_cell(mesh.geometry + d * Geometry::first(mesh, mesh.cells), mesh, cell);
       if constexpr (Geometry::parallel) {
-        jacobian[d] = generate<dim>([&](int e) { return T(target::read(coefficients + (1 << e))); });
-        x[d] = target::read(coefficients) + dot(jacobian[d], at);
+        jacobian[d] = generate<dim>([&](int e) { return T(coefficients[1 << e]); });
+        x[d] = coefficients[0] + dot(jacobian[d], at);
       } else {
         x[d] = modes.evaluate(coefficients, jacobian[d]);
       }
@@ -217,7 +225,7 @@ template <class Field, class Geometry>
 SINTER_POINT typename Field::Point gradient(const MeshData& mesh, const double* modes, long long cell,
                                             const typename Field::Point& at, const Map<Geometry>& map) {
   typename Field::Point slope;
-  Field(mesh, cell, at).evaluate(modes + Field::first(mesh, cell), slope);
+  Field(mesh, cell, at).evaluate(Field::of_cell(modes, mesh, cell), slope);
   return transpose(map.inverse) * slope;
 }
 

@@ -52,9 +52,9 @@ struct Probe {
   };
   static constexpr int most_steps = 24;
 
-  /// Newton's method is kept to the cell, since outside it the map may fold. Unless `thorough`, it ends as soon as the
-  /// point is much further outside than the step is long.
-  SINTER_POINT Step step(const MeshData& mesh, const Point& x, bool thorough) {
+  /// Newton's method is kept to the cell, since outside it the map may fold. It ends early once the point is outside
+  /// by `margin` times the length of the step.
+  SINTER_POINT Step step(const MeshData& mesh, const Point& x, double margin) {
     aim(x);
     const Point next = outline.clamped(at);
     T length = 0.0;
@@ -62,17 +62,21 @@ struct Probe {
     const T past = outline.outside(at);
     const Condition converged = length < last_step;
     return {next, converged && past <= mesh.tolerance,
-            everywhere(thorough ? converged : converged || past > mesh.tolerance + 4.0 * length)};
+            everywhere(converged || past > mesh.tolerance + margin * length)};
   }
 
-  /// Takes such steps to their end. Returns whether the point is in the cell.
+  /// Takes such steps to their end. Returns whether the point is in the cell. Unless `thorough`, it gives up on one
+  /// that is well outside.
   SINTER_POINT Condition solve(const MeshData& mesh, int cell, const Point& x, bool thorough) {
+    auto inside = T(1.0) < 0.0;
     SINTER_ROLLED
-    for (int steps = 1;; steps++) {
-      const Step last = step(mesh, x, thorough);
-      if (last.ended || steps == most_steps) return last.inside;
+    for (int steps = 0; steps < most_steps; steps++) {
+      const Step last = step(mesh, x, thorough ? 1e300 : 4);
+      inside = last.inside;
+      if (last.ended) break;
       start(mesh, cell, last.next);
     }
+    return inside;
   }
 
   /// Newton's method that may leave the cell, and so may not end in it. Returns whether it converged.
