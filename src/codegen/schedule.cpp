@@ -144,12 +144,17 @@ void each_dense_array(const KernelPlan& kernel, const auto& visit) {
 /// Whether many of those numbers lie cell by cell, as a caller's own layouts often have it. With a thread for each
 /// cell, neighbouring threads would then reach entries that are far apart.
 bool has_data_by_cell(const KernelPlan& kernel) {
-  int numbers = 0;
+  constexpr int few_a_point = 2, few_a_cell = 16;
+  int a_point = 0, a_cell = 0;
   each_dense_array(kernel, [&](const spec::Restriction& layout, int components) {
-    if (layout.nodes > 1 && layout.kind == Kind::strided && layout.strides[2] > 1) numbers += components;
-    if (layout.nodes > 1 && layout.kind == Kind::indexed) numbers += components + 1;
+    const bool apart = layout.kind == Kind::indexed || (layout.kind == Kind::blocked && layout.block == 1) ||
+                       (layout.kind == Kind::strided && layout.strides[2] > 1);
+    if (layout.nodes <= 1 || !apart) return;
+    const int numbers = components + (layout.kind == Kind::indexed ? 1 : 0);
+    a_point += numbers;
+    a_cell += numbers * layout.nodes;
   });
-  return numbers > 2;
+  return a_point > few_a_point || a_cell > few_a_cell;
 }
 
 /// Whether most of them lie side by side with those of the next cell.

@@ -27,6 +27,7 @@ TEST(Plan, ACellGetsOneThreadOnlyIfNeighbouringThreadsReadNeighbouringData) {
   EXPECT_EQ(schedule({.kind = Restriction::Kind::blocked, .block = 32}), Schedule::solo);
   EXPECT_EQ(schedule({.kind = Restriction::Kind::strided, .strides = {64, 512, 1}}), Schedule::solo);
   EXPECT_EQ(schedule({.kind = Restriction::Kind::strided, .strides = {1, 8, 72}}), Schedule::team);
+  EXPECT_EQ(schedule({.kind = Restriction::Kind::blocked, .block = 1}), Schedule::team);
   EXPECT_EQ(schedule({.offsets = std::vector<std::int32_t>(std::size_t{64} * 8)}), Schedule::team);
 }
 
