@@ -133,10 +133,12 @@ struct Array {
       for (int i = parts.first * share; i < parts.end * share && i < lines; i++) cell.prefetch(first + i * a_line);
     }
     if constexpr (L::at_points && Cell::lanes == 1) {
-      constexpr int step = 64 / sizeof(Entry);
+      // The longer runs of all threads would not fit the cache together, and would then be read twice.
+      constexpr int step = 64 / sizeof(Entry), longest = 2048 / sizeof(Entry);
+      const int entries = L::stretch(cell.arguments, cell.item);
       const Entry* first = data(cell) + L::node(cell.arguments, cell.item, 0);
       SINTER_ROLLED
-      for (int i = step * parts.first; i < L::stretch(cell.arguments, cell.item); i += step * parts.total)
+      for (int i = step * parts.first; entries <= longest && i < entries; i += step * parts.total)
         cell.prefetch(first + i);
     }
   }
