@@ -135,6 +135,7 @@ class Run {
     double start = MPI_Wtime();
     const std::vector<double> energies = push(problem_.dt, last ? 0 : problem_.dt);
     kinetic_energy_ = std::accumulate(energies.begin(), energies.end(), 0.0);
+    // A GPU has only queued the regrouping, as it will the deposit.
     app_.context().synchronize();
     if (!last) seconds_moving_ += MPI_Wtime() - start;
     averages_.after_push(step_, last, energies);
@@ -142,7 +143,6 @@ class Run {
     averages_.take_walls(step_, sources_.value().act(step_));
     start = MPI_Wtime();
     field_.deposit(state_);
-    // The field's solver would wait for the deposit at once anyway.
     app_.context().synchronize();
     seconds_moving_ += MPI_Wtime() - start;
   }

@@ -183,7 +183,7 @@ bool gains_from_factors(KernelPlan& kernel) {
   });
 }
 
-/// Whether all of the kernel's tables that are not small or factored could go to matrix instructions.
+/// Whether the kernel has dense tables, and all of them could go to matrix instructions.
 bool can_take_tiles(KernelPlan& kernel) {
   bool any = false;
   for (const FieldPlan* field : all_fields(kernel)) {
@@ -208,6 +208,11 @@ int sums_at_nodes(const KernelPlan& kernel) {
   int sums = 0;
   for (const FieldPlan& field : kernel.outputs) sums += field.basis ? field.components * field.basis->cell_nodes() : 0;
   return sums;
+}
+
+bool can_sum_privately(const KernelPlan& kernel) {
+  return kernel.body == Body::apply_at_points && sums_at_nodes(kernel) > 0 &&
+         std::ranges::none_of(kernel.outputs, [](const FieldPlan& field) { return field.route.is_curl_oriented(); });
 }
 
 /// Whether the kernel gathers both the corners of a hexahedron and a field along lines.
@@ -312,15 +317,15 @@ int storage_block(const Limits& limits, const spec::Operator& op) {
 std::string schedule(KernelPlan& kernel, int points, const Limits& limits, const Choices& choices) {
   const int memory = limits.warp == 0 ? max_cpu_numbers : limits.block_shared_bytes / bytes_of(kernel.precision);
   kernel.blocks_a_processor = choices.blocks_a_processor.value_or(0);
-  const int sums = sums_at_nodes(kernel);
   const bool in_tiles = limits.has_tiles && can_take_tiles(kernel) && choices.tiles.value_or(gains_from_tiles(kernel));
-  const bool private_sums = limits.warp > 0 && kernel.body == Body::apply_at_points && sums > 0 &&
-                            choices.private_sums.value_or(sums <= most_private_sums);
+  const bool private_sums = limits.warp > 0 && can_sum_privately(kernel) &&
+                            choices.private_sums.value_or(sums_at_nodes(kernel) <= most_private_sums);
   if (in_tiles || private_sums) {
     KernelPlan team = kernel;
     team.in_tiles = in_tiles;
     team.private_sums = private_sums;
     arrange(team, Schedule::team, points, memory, choices);
+    // Both need several cells in a block.
     if (team.work <= memory / 8) {
       kernel = team;
       size_team(kernel, limits, choices);

@@ -158,8 +158,8 @@ struct Array {
  private:
   /// Whether the lanes' entries lie side by side.
   template <class Cell>
-  static constexpr bool whole_lanes = Cell::lanes > 1 &&
-                                      (L::block == Cell::lanes) && Cell::consecutive&& is_same<Entry, Scalar>;
+  static constexpr bool whole_lanes =
+      Cell::lanes > 1 && (L::block == Cell::lanes) && Cell::consecutive&& is_same<Entry, Scalar>;
 
   /// Whether they are so many that memory could not deliver them in the time that the points alone take.
   template <class Cell>

@@ -117,9 +117,7 @@ struct Weight : Method {
 
 /// Whether a field has a curl-oriented restriction; see tridiagonal.hpp.
 template <class F>
-concept IsCurlOriented = requires {
-  typename F::Access::Orientation;
-};
+concept IsCurlOriented = requires { typename F::Access::Orientation; };
 
 /// Copies a field's nodes into work memory as [component][node].
 template <class F, class Block>

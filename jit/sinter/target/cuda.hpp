@@ -4,9 +4,9 @@
 // Not const: from the constant bank an entry is an operand, whereas a literal takes two instructions to build.
 #define SINTER_TABLE __constant__
 #define SINTER_LARGE_TABLE __device__ const
-#define SINTER_KERNEL(threads, blocks)                                         \
-  extern "C" __global__ __launch_bounds__(threads, blocks) void sinter_kernel( \
-      const __grid_constant__ Arguments arguments)
+#define SINTER_KERNEL(threads, blocks)             \
+  extern "C" __global__ __launch_bounds__(threads, \
+                                          blocks) void sinter_kernel(const __grid_constant__ Arguments arguments)
 
 #include <sinter/target/gpu.hpp>
 
