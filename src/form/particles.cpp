@@ -74,7 +74,8 @@ void particles::deposit(Cloud& cloud, petsc::Discretization& space, ::Vec f, Clo
 }
 
 Particles::Particles(const Space& space, const ParticleOptions& options)
-    : home_(space.discretization()), cloud_(std::make_shared<Cloud>(home_->context, home_->mesh, options)) {}
+    : home_(space.discretization()),
+      cloud_(std::make_shared<Cloud>(home_->context, home_->mesh, options, home_->options.degree)) {}
 
 void Particles::add(std::span<const std::int64_t> ids, std::span<const double> positions,
                     const std::map<std::string, std::span<const double>>& fields) {

@@ -22,6 +22,13 @@ std::int64_t blocks_for(std::int64_t count, std::int64_t most) {
   return std::min((count + block_threads - 1) / block_threads, most);
 }
 
+runtime::Source source_of(std::string_view job) {
+  return {
+      fmt::format("#include <sinter/kernel/smoothing.hpp>\nusing Job = sinter::kernel::{};\n"
+                  "#include <sinter/kernel/gpu/job_kernel.hpp>\n",
+                  job)};
+}
+
 template <class Job>
 void launch(const Context& context, const std::string& name, const Job& job, std::int64_t blocks,
             double* totals = nullptr) {  // NOLINT(readability-non-const-parameter): the kernel writes there
@@ -30,10 +37,7 @@ void launch(const Context& context, const std::string& name, const Job& job, std
     std::int64_t block_threads, threads;
     double* totals;
   };
-  static const runtime::Source source{
-      fmt::format("#include <sinter/kernel/smoothing.hpp>\nusing Job = sinter::kernel::{};\n"
-                  "#include <sinter/kernel/gpu/job_kernel.hpp>\n",
-                  name)};
+  static const runtime::Source source = source_of(name);
   const int shared_bytes = totals != nullptr ? block_threads * sums * static_cast<int>(sizeof(double)) : 0;
   context.engine().kernels().get(source).launch({blocks, block_threads, shared_bytes},
                                                 std::bit_cast<std::array<std::uint64_t, sizeof(Arguments) / 8>>(
@@ -80,6 +84,11 @@ std::array<double, sums> moments_in(const char* name, Vector& x, Vector& older, 
 }
 
 }  // namespace
+
+std::vector<runtime::Source> smoothing_sources(Precision precision) {
+  const std::string entry = precision == Precision::single ? "<float>" : "<double>";
+  return {source_of("Conversion"), source_of("Moments" + entry), source_of("Relaxation" + entry)};
+}
 
 void relax(Vector& y, const Relaxation& with) {
   if (y.size() == 0) return;

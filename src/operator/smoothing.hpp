@@ -6,8 +6,12 @@
 #include <vector>
 
 #include "operator/vector.hpp"
+#include "runtime/source.hpp"
 
 namespace sinter::algebra {
+
+/// Of the kernels that a GPU needs for `relax`, `moments` and `convert`.
+std::vector<runtime::Source> smoothing_sources(Precision precision);
 
 /// y = a y + b x + scale^2 (c load + d product). All have one precision.
 struct Relaxation {

@@ -7,12 +7,14 @@ namespace sinter {
 Summation::Summation(Engine& engine, std::shared_ptr<const spec::Sums> sums, Layout layout)
     : sums_(std::move(sums)), layout_(layout) {
   if (&engine.device() == &engine.host()) return;
-  kernel_ = &engine.kernels().get({"#include <sinter/kernel/gpu/ordered_sum.hpp>\n"});
+  kernel_ = &engine.kernels().get(source());
   const auto on_device = [&](const std::vector<std::int32_t>& table) {
     return engine.constant(sums_, std::as_bytes(std::span(table)));
   };
   tables_ = {on_device(sums_->starts), on_device(sums_->targets), on_device(sums_->sources)};
 }
+
+runtime::Source Summation::source() { return {"#include <sinter/kernel/gpu/ordered_sum.hpp>\n"}; }
 
 void Summation::add(const double* terms, double* out) const {
   if (count() == 0) return;

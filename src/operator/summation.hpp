@@ -19,6 +19,9 @@ class Summation {
   /// The engine must outlive it.
   Summation(Engine& engine, std::shared_ptr<const spec::Sums> sums, Layout layout = {1, 1, 1});
 
+  /// Of a GPU's kernel.
+  static runtime::Source source();
+
   [[nodiscard]] std::int64_t count() const { return sums_->count; }
   /// Both are the device's memory.
   void add(const double* terms, double* out) const;

@@ -14,18 +14,17 @@ void check_name(const std::string& name) {
         "the name '{}' must be of letters, digits and underscores", name);
 }
 
-Cloud::Cloud(Context backend, std::shared_ptr<const petsc::Mesh> cells, const ParticleOptions& options)
+Cloud::Cloud(Context backend, std::shared_ptr<const petsc::Mesh> cells, const ParticleOptions& options, int degree)
     : context(std::move(backend)),
       shared_mesh(std::move(cells)),
       launcher(context, mesh.comm()),
-      tracking(context, mesh, options, launcher),
+      tracking(context, mesh, options, start_launcher(options, degree)),
       walls(options.walls),
       material(options.material),
       cell(context),
       starts(context),
       collected(walls.size()),
       drop_outside_(options.drop_outside),
-      lanes_(context.on_device() ? 0 : context.engine().device().limits().lanes),
       slot_(context),
       spare_cell_(context),
       counters_(context),
@@ -47,9 +46,7 @@ Cloud::Cloud(Context backend, std::shared_ptr<const petsc::Mesh> cells, const Pa
   const Column* velocity = find("velocity");
   check(options.walls.empty() || velocity == nullptr || velocity->width == 3,
         "walls reflect a field 'velocity' of 3 components only");
-  if (velocity != nullptr || material) launcher.expect({fill_source()});
-  if (material) launcher.expect({frame_source()});
-  trace_ = &launcher.kernel(launcher.source("trace", fmt::format("Trace<{}>", tracking.type())));
+  trace_ = &launcher.kernel(trace_source());
   counters_.reserve(Counter::size);
   collected_.reserve(std::ssize(tracking.collectors()));
   collected_.zero(0, std::ssize(tracking.collectors()));
@@ -95,10 +92,23 @@ void Cloud::assign(Column& column, Vector& values) {
   column.changes++;
 }
 
+Launcher& Cloud::start_launcher(const ParticleOptions& options, int degree) {
+  const bool has_velocity =
+      std::ranges::any_of(options.fields, [](const auto& field) { return field.first == "velocity"; });
+  const std::string modes = Expansion::type_of(mesh, degree);
+  launcher.expect({trace_source()});
+  if (has_velocity || options.material) launcher.expect({fill_source()});
+  if (options.material) launcher.expect({frame_source()});
+  if (has_velocity && !options.material) launcher.expect({deposit_source(modes), push_source(modes)});
+  launcher.start();
+  return launcher;
+}
+
+runtime::Source Cloud::trace_source() const { return launcher.source("trace", fmt::format("Trace<{}>", map_type)); }
+
 const Expansion& Cloud::expansion(int degree, const std::vector<std::shared_ptr<const spec::Restriction>>& nodes) {
-  const auto [place, is_new] = expansions_.try_emplace(nodes[0], context, mesh, degree, nodes, launcher.is_ordered());
-  const Expansion& made = place->second;
-  if (is_new && find("velocity") != nullptr) launcher.expect({deposit_source(made), push_source(made)});
+  const Expansion& made =
+      expansions_.try_emplace(nodes[0], context, mesh, degree, nodes, launcher.is_ordered()).first->second;
   modes_.reserve(made.size);
   work_.reserve(made.size);
   return made;

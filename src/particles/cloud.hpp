@@ -28,11 +28,14 @@ class Cloud {
   /// The columns before the user's. The first has the bits of 64-bit integers.
   static constexpr int id = 0, position = 1, reference = 2, first_own = 3;
 
-  Cloud(Context backend, std::shared_ptr<const petsc::Mesh> cells, const ParticleOptions& options);
+  /// `degree` is that of the space that the particles are likely to work with.
+  Cloud(Context backend, std::shared_ptr<const petsc::Mesh> cells, const ParticleOptions& options, int degree);
 
   const Context context;
   const std::shared_ptr<const petsc::Mesh> shared_mesh;
   const petsc::Mesh& mesh = *shared_mesh;
+  /// See TrackingMesh::type_of.
+  const std::string map_type = TrackingMesh::type_of(mesh);
   Launcher launcher;
   const TrackingMesh tracking;
 
@@ -108,10 +111,13 @@ class Cloud {
   [[nodiscard]] runtime::Source frame_source() const;
 
  private:
+  /// Says which kernels will be needed, before the launcher waits for its first. Returns that.
+  Launcher& start_launcher(const ParticleOptions& options, int degree);
+  [[nodiscard]] runtime::Source trace_source() const;
   [[nodiscard]] runtime::Source fill_source() const;
-  /// `outside` is the text of the fields that vary in space, if there are any.
-  [[nodiscard]] runtime::Source push_source(const Expansion& modes, const std::string& outside = {}) const;
-  [[nodiscard]] runtime::Source deposit_source(const Expansion& modes) const;
+  /// `modes` is an Expansion's type, and `outside` the text of the fields that vary in space, if there are any.
+  [[nodiscard]] runtime::Source push_source(const std::string& modes, const std::string& outside = {}) const;
+  [[nodiscard]] runtime::Source deposit_source(const std::string& modes) const;
   /// Particles on the host, as rows of all columns and then the cell.
   struct Parcel {
     std::vector<double> rows;
@@ -141,8 +147,6 @@ class Cloud {
   int row_width_ = 1;
   /// Of the last `fill`, or -1 if the ids are not its own.
   int per_cell_ = -1;
-  /// Of a CPU, or 0 on a device.
-  int lanes_;
   runtime::Kernel* trace_ = nullptr;
   /// Whether the last `trace` had any particles. If not, a device need not be asked for its counters.
   bool traced_ = false;

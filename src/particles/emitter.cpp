@@ -110,7 +110,7 @@ Emitter::Emitter(const Particles& particles, const Options& options) {
   });
   check(petsc::all_reduce(mesh.comm(), std::ssize(faces), MPI_MAX) > 0, "the group '{}' has no faces", options.group);
   runtime::Kernel& kernel =
-      cloud.launcher.kernel(cloud.launcher.source("emit", fmt::format("Emit<{}>", cloud.tracking.type())));
+      cloud.launcher.kernel(cloud.launcher.source("emit", fmt::format("Emit<{}>", cloud.map_type)));
   state_ =
       std::make_shared<State>(State{particles.cloud(), options, &kernel, {cloud.context, measured}, std::move(faces)});
 }

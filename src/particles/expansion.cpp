@@ -24,8 +24,8 @@ std::shared_ptr<const spec::Sums> sums_by_node(const std::vector<std::int32_t>& 
 }  // namespace
 
 Expansion::Expansion(const Context& context, const petsc::Mesh& mesh, int degree,
-                     const std::vector<std::shared_ptr<const spec::Restriction>>& nodes, bool ordered) {
-  unsigned shapes = 0;
+                     const std::vector<std::shared_ptr<const spec::Restriction>>& nodes, bool ordered)
+    : type(type_of(mesh, degree)) {
   for (std::size_t b = 0; b < mesh.blocks.size(); b++) {
     const Shape shape = mesh.blocks[b].shape;
     const Basis basis = lagrange(shape, degree, quadrature(shape, 1));
@@ -38,9 +38,13 @@ Expansion::Expansion(const Context& context, const petsc::Mesh& mesh, int degree
                        context.engine().constant(nodes[b], std::as_bytes(std::span(offsets)))});
     if (ordered) blocks_.back().ordered.emplace(context.engine(), sums_by_node(offsets));
     size += std::ssize(offsets);
-    shapes |= petsc::shape_bit(shape);
   }
-  type = fmt::format("Modes<{}, {}>", shapes, degree);
+}
+
+std::string Expansion::type_of(const petsc::Mesh& mesh, int degree) {
+  unsigned shapes = 0;
+  for (const petsc::CellBlock& block : mesh.blocks) shapes |= petsc::shape_bit(block.shape);
+  return fmt::format("Modes<{}, {}>", shapes, degree);
 }
 
 void Expansion::to_modes(Launcher& launcher, const double* nodal, double* modes, double* work) const {

@@ -15,7 +15,8 @@ class Expansion {
   Expansion(const Context& context, const petsc::Mesh& mesh, int degree,
             const std::vector<std::shared_ptr<const spec::Restriction>>& nodes, bool ordered = false);
 
-  /// The kernels' type for these modes.
+  /// The kernels' type for such modes, and for these.
+  static std::string type_of(const petsc::Mesh& mesh, int degree);
   std::string type;
   /// The entries of all cells' modes.
   std::int64_t size = 0;

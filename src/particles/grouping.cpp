@@ -20,7 +20,7 @@ void copy_rows(std::int64_t count, int given, const double* from, const int* sou
 }  // namespace
 
 void Cloud::group(std::int64_t remaining) {
-  lanes_ > 0 ? group_on_host(remaining) : group_on_device(remaining);
+  launcher.lanes() > 0 ? group_on_host(remaining) : group_on_device(remaining);
   size = remaining;
   version++;
 }

@@ -77,10 +77,12 @@ std::string formulas_text(const std::string& name, const std::vector<Formula>& f
 
 class Launcher {
  public:
-  /// Collective.
-  Launcher(const Context& context, MPI_Comm comm) : context_(context), comm_(comm), sums_(context) {
-    sort_ = &kernel(source("sort", "Sort"));
-  }
+  Launcher(const Context& context, MPI_Comm comm) : context_(context), comm_(comm), sums_(context) {}
+  /// Collective. It must come before the jobs that sort and scan.
+  void start() { sort_ = &kernel(source("sort", "Sort")); }
+
+  /// The doubles of a CPU's SIMD register; 0 on a GPU.
+  [[nodiscard]] int lanes() const { return context_.on_device() ? 0 : context_.engine().device().limits().lanes; }
 
   /// `job_source`, with as much optimisation as the job is worth. It runs in each step, unless just `once`.
   [[nodiscard]] runtime::Source source(const std::string& header, const std::string& job,

@@ -6,15 +6,16 @@
 
 namespace sinter::particles {
 
-runtime::Source Cloud::push_source(const Expansion& modes, const std::string& outside) const {
-  const std::string types = tracking.type() + ", " + modes.type + (outside.empty() ? ", Uniform" : ", sinter::Outside");
-  return lanes_ > 0 ? launcher.source("lanes", fmt::format("PushInLanes<{}, {}>", types, lanes_), outside)
-                    : launcher.source("move", fmt::format("Move<{}>", types), outside);
+runtime::Source Cloud::push_source(const std::string& modes, const std::string& outside) const {
+  const std::string types = map_type + ", " + modes + (outside.empty() ? ", Uniform" : ", sinter::Outside");
+  return launcher.lanes() > 0
+             ? launcher.source("lanes", fmt::format("PushInLanes<{}, {}>", types, launcher.lanes()), outside)
+             : launcher.source("move", fmt::format("Move<{}>", types), outside);
 }
 
-runtime::Source Cloud::deposit_source(const Expansion& modes) const {
-  return lanes_ > 0 ? launcher.source("lanes", fmt::format("DepositInLanes<{}, {}>", modes.type, lanes_))
-                    : launcher.source("deposit", fmt::format("Deposit<{}>", modes.type));
+runtime::Source Cloud::deposit_source(const std::string& modes) const {
+  return launcher.lanes() > 0 ? launcher.source("lanes", fmt::format("DepositInLanes<{}, {}>", modes, launcher.lanes()))
+                              : launcher.source("deposit", fmt::format("Deposit<{}>", modes));
 }
 
 std::string Cloud::take_fields(const Push& step, MoveData& data) {
@@ -56,8 +57,8 @@ double Cloud::push(const Expansion& modes, Vector& potential, const Push& step) 
                 .weight = column("weight").values.data(),
                 .potential = modes_.data(),
                 .drift = step.drift};
-  runtime::Kernel& kernel = launcher.kernel(push_source(modes, take_fields(step, data)));
-  double energy = launcher.run(kernel, lanes_ > 0 ? tracking.data().cells : size, data, true);
+  runtime::Kernel& kernel = launcher.kernel(push_source(modes.type, take_fields(step, data)));
+  double energy = launcher.run(kernel, launcher.lanes() > 0 ? tracking.data().cells : size, data, true);
   MPI_Allreduce(MPI_IN_PLACE, &energy, 1, MPI_DOUBLE, MPI_SUM, mesh.comm());
   if (step.drift == 0) return energy;
   trace(counters_.get(1, Counter::deferred)[0], {.listed = data.deferred, .drift = step.drift});
@@ -66,11 +67,11 @@ double Cloud::push(const Expansion& modes, Vector& potential, const Push& step) 
 }
 
 void Cloud::deposit(const Expansion& modes, Vector& nodal, Column& from, int component) {
-  runtime::Kernel& kernel = launcher.kernel(deposit_source(modes));
+  runtime::Kernel& kernel = launcher.kernel(deposit_source(modes.type));
   nodal.zero();
   if (size == 0) return;
   const std::int64_t cells = tracking.data().cells, a_mode = size / std::max<std::int64_t>(modes.size, 1);
-  const bool by_cell = lanes_ > 0 || launcher.is_ordered();
+  const bool by_cell = launcher.lanes() > 0 || launcher.is_ordered();
   // A thread adds all of a cell's modes at once, so it should have at least twice as many of the cell's particles.
   const auto sharers =
       by_cell ? 1 : static_cast<std::int64_t>(std::bit_floor(std::clamp<std::uint64_t>(a_mode / 2, 1, 32)));

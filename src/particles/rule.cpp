@@ -54,9 +54,7 @@ spec::Points::Runs Cloud::runs(const std::shared_ptr<const void>& key, const std
   return cut.runs = {{made, job.cut.runs}, total};
 }
 
-runtime::Source Cloud::frame_source() const {
-  return launcher.source("frames", fmt::format("Frame<{}>", tracking.type()));
-}
+runtime::Source Cloud::frame_source() const { return launcher.source("frames", fmt::format("Frame<{}>", map_type)); }
 
 std::shared_ptr<Rule> Rule::of(const std::shared_ptr<Cloud>& cloud, int kind, const Stations& stations) {
   if (kind == on_mesh && !cloud->material) kind = full;

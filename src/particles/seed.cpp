@@ -19,7 +19,7 @@ std::vector<double> volume_rule(Shape shape, int degree) {
 }  // namespace
 
 runtime::Source Cloud::fill_source() const {
-  return launcher.source("seed", fmt::format("Fill<{}>", tracking.type()), {}, true);
+  return launcher.source("seed", fmt::format("Fill<{}>", map_type), {}, true);
 }
 
 void Cloud::fill(int per_cell, int lattice) {
@@ -68,7 +68,7 @@ double Cloud::distribute(const Maxwellian& gas) {
       launcher.source("seed", fmt::format("Distribute<{}, sinter::Start>", mesh.space_dim), start, true));
 
   const Array<double> numbers(context, constants);
-  const std::int64_t shares = std::min<std::int64_t>(size, lanes_ > 0 ? 1 : 1 << 18);
+  const std::int64_t shares = std::min<std::int64_t>(size, launcher.lanes() > 0 ? 1 : 1 << 18);
   Array<double> densest(context);
   const double weightless =
       launcher.run(kernel, shares,

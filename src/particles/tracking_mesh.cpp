@@ -53,8 +53,6 @@ TrackingMesh::TrackingMesh(const Context& context, const petsc::Mesh& mesh, cons
   }
   const std::shared_ptr<Vector> coordinates = mesh.coordinates_on(context);
   const Expansion expansion(context, mesh, mesh.degree, nodes);
-  const bool parallel = mesh.blocks.size() == 1 && mesh.cell_maps()[0] != spec::CellMap::general;
-  type_ = parallel ? fmt::format("Modes<{}, 1, true>", petsc::shape_bit(mesh.blocks[0].shape)) : expansion.type;
   Array<double> work(context);
   work.reserve(expansion.size);
   data_.cells = mesh.cells();
@@ -69,6 +67,12 @@ TrackingMesh::TrackingMesh(const Context& context, const petsc::Mesh& mesh, cons
   std::ranges::copy(locator_.origin().entry, data_.origin);
   find_tolerance();
   connect(context, options);
+}
+
+std::string TrackingMesh::type_of(const petsc::Mesh& mesh) {
+  const bool parallel = mesh.blocks.size() == 1 && mesh.cell_maps()[0] != spec::CellMap::general;
+  return parallel ? fmt::format("Modes<{}, 1, true>", petsc::shape_bit(mesh.blocks[0].shape))
+                  : Expansion::type_of(mesh, mesh.degree);
 }
 
 void TrackingMesh::find_tolerance() {

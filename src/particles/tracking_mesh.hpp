@@ -30,7 +30,7 @@ class TrackingMesh {
 
   [[nodiscard]] const MeshData& data() const { return data_; }
   /// The kernels' type for the modes of the geometry.
-  [[nodiscard]] const std::string& type() const { return type_; }
+  static std::string type_of(const petsc::Mesh& mesh);
   [[nodiscard]] Address link(int number) const { return links_[number]; }
   /// For each tally of MeshData::collectors, the walls of the options that have its faces.
   [[nodiscard]] const std::vector<std::vector<int>>& collectors() const { return collector_walls_; }
@@ -57,7 +57,6 @@ class TrackingMesh {
   const petsc::Mesh& mesh_;
   const petsc::Locator& locator_;
   int dim_;
-  std::string type_;
   MeshData data_{};
   Array<double> geometry_, shifts_, squared_reach_;
   Array<float> boxes_;

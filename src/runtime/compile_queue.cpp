@@ -11,7 +11,7 @@ namespace sinter::runtime {
 namespace {
 
 /// A compiler takes a few hundred megabytes, and a solve seldom has more kernels ready than this.
-constexpr int most_at_once = 8;
+constexpr int most_at_once = 16;
 /// A GPU's compiler runs in the thread itself, and recurses deeply. A std::thread may have only 2 MiB.
 constexpr std::size_t stack_bytes = std::size_t{64} << 20;
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "operator/smoothing.hpp"
+#include "operator/summation.hpp"
 #include "petsc/compat/factorization.hpp"
 #include "space/modes.hpp"
 
@@ -111,7 +113,7 @@ bool Levels::add_below(const std::shared_ptr<Jacobian>& jacobian, std::shared_pt
   return true;
 }
 
-void Levels::expect(Precision precision) const {
+void Levels::expect(Precision precision) {
   // A form on a coarser mesh has no terms until it follows the finer one.
   follow_finest();
   levels_[0].jacobian->expect(Action::coo);
@@ -120,6 +122,13 @@ void Levels::expect(Precision precision) const {
     levels_[i].jacobian->expect(Action::apply, precision);
   }
   for (std::size_t i = 1; i < levels_.size(); i++) levels_[i].transfer->expect(precisions_at(i, precision));
+  const Context& context = levels_[0].space().context;
+  if (!context.on_device()) return;
+  forecast_ = context.engine().kernels().expect([precision] {
+    std::vector<runtime::Source> sources = algebra::smoothing_sources(precision);
+    sources.push_back(Summation::source());
+    return sources;
+  });
 }
 
 void Levels::follow_finest() const {

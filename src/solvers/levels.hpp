@@ -59,7 +59,7 @@ class Levels {
   }
 
   /// Says which kernels a cycle with Jacobi's method will need, so that they can be compiled side by side.
-  void expect(Precision precision) const;
+  void expect(Precision precision);
 
   /// Drops the levels under one, which will be assembled in a matrix of some type, or else in the DM's.
   void start_at(std::size_t level, MatType type = nullptr);
@@ -87,6 +87,8 @@ class Levels {
   Handle<Mat> sparse_;
   /// The null space, its transpose's and the near null space that were passed down.
   std::array<Handle<MatNullSpace>, 3> passed_;
+  /// Of the kernels that belong to no operator.
+  std::shared_ptr<const void> forecast_;
 };
 
 }  // namespace sinter::petsc

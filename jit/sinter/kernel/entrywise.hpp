@@ -49,8 +49,13 @@ struct Entrywise {
   /// Works on every `stride`-th entry of the range from its `first`. Returns their total, if it reduces.
   SINTER_POINT double run(long long first, long long stride) const {  // NOLINT(modernize-use-nodiscard)
     double total = nothing();
+    // No load can pass a store here, so a GPU's compiler would spend most of its time on unrolling for nothing.
     const auto each = [&](const auto& f) {
+      SINTER_ROLLED
       for (long long n = first; n < count; n += stride) f(start + n * step);
+    };
+    const auto reduce = [&](const auto& term) {
+      for (long long n = first; n < count; n += stride) total = combine(total, term(x[start + n * step]));
     };
     if (kind == Kind::fill) each([&](long long i) { y[i] = a; });
     if (kind == Kind::copy) each([&](long long i) { y[i] = x[i]; });
@@ -60,10 +65,10 @@ struct Entrywise {
     if (kind == Kind::reciprocal) each([&](long long i) { y[i] = sinter::abs(y[i]) > a ? 1 / y[i] : y[i]; });
     if (kind == Kind::filter) each([&](long long i) { y[i] = sinter::abs(y[i]) <= a ? 0 : y[i]; });
     if (kind == Kind::noise) each([&](long long i) { y[i] = noise(i + static_cast<long long>(a)); });
-    if (kind == Kind::greatest) {
-      each([&](long long i) { total = combine(total, a * x[i]); });
-    } else if (reduces()) {
-      each([&](long long i) { total = combine(total, kind == Kind::squares ? x[i] * x[i] : sinter::abs(x[i])); });
+    if (reduces()) {
+      reduce([&](double entry) {
+        return kind == Kind::greatest ? a * entry : kind == Kind::squares ? entry * entry : sinter::abs(entry);
+      });
     }
     return total;
   }

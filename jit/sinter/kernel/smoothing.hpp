@@ -19,6 +19,7 @@ struct Relaxation {
     const T of_y = static_cast<T>(a), of_x = static_cast<T>(b), of_load = static_cast<T>(c),
             of_product = static_cast<T>(d);
     const auto each = [&](const auto& entry) {
+      SINTER_ROLLED
       for (long long i = first; i < count; i += stride) y[i] = entry(i);
     };
     const auto step = [&](long long i) {
@@ -114,9 +115,11 @@ struct Conversion {
   SINTER_POINT void run(long long first, long long stride) const {
     const auto copy = [&]<class To>(To* y, const auto* x) {
       if (targets == nullptr && sources == nullptr && adds == 0) {
+        SINTER_ROLLED
         for (long long i = first; i < count; i += stride) y[i] = static_cast<To>(factor * x[i]);
         return;
       }
+      SINTER_ROLLED
       for (long long i = first; i < count; i += stride) {
         To& entry = y[targets != nullptr ? targets[i] : i];
         entry = static_cast<To>(factor * x[sources != nullptr ? sources[i] : i] + (adds != 0 ? entry : 0));

@@ -16,6 +16,7 @@ SINTER_KERNEL(sinter::particles::Range::block_threads, 1) {
   const long long rank = 0;
 #endif
   double total = 0;
+  SINTER_ROLLED
   for (long long i = rank; i < range.count; i += range.threads) total += arguments.job(i);
   if (range.sums != nullptr) sinter::target::add(range.sums + rank % range.sum_count, total);
 }
