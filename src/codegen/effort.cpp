@@ -6,10 +6,13 @@
 namespace sinter::codegen {
 namespace {
 
-constexpr double unnoticed_seconds = 0.01;
+/// Assembly may lose more, since the optimiser takes seconds over it.
+constexpr double unnoticed_seconds = 0.01, unnoticed_in_assembly = 0.05;
 /// With little optimisation a kernel is two or three times as slow. It then loses this long for each number that the
 /// pointwise function reads or writes, and for each line of a formula; or for each particle that it moves.
 constexpr double seconds_a_number = 1e-9, seconds_a_particle = 1e-7;
+/// A GPU does the work of so many cores, and loses this long in each launch even if that has few cells.
+constexpr double cores_a_gpu = 100, seconds_a_launch = 2e-6;
 /// The gather, the basis and the scatter take as long as this many numbers.
 constexpr int of_basis = 4;
 /// How often multigrid applies a Jacobian or a transfer in a solve, and how often the residual is found.
@@ -37,7 +40,7 @@ double calls_a_point(const KernelPlan& kernel) {
 bool is_short_lived(const spec::Operator& op, const KernelPlan& kernel, const Program& program,
                     const Workload& workload) {
   const auto* form = std::get_if<spec::WeakForm>(&op.function);
-  if (kernel.schedule != KernelPlan::Schedule::lanes || (op.points && workload.particles_a_cell == 0) ||
+  if ((op.points && workload.particles_a_cell == 0) ||
       (form == nullptr && std::get<spec::QFunction>(op.function).foreign))
     return false;
   // A thin part has as many faces as cells.
@@ -49,8 +52,10 @@ bool is_short_lived(const spec::Operator& op, const KernelPlan& kernel, const Pr
   // A particle evaluates the whole basis by itself, which a line of points does together.
   constexpr double of_particle = 2;
   const double points = op.points ? of_particle * workload.particles_a_cell : kernel.lines * kernel.length;
-  const double seconds = cells * points * calls_a_point(kernel) * numbers * seconds_a_number;
-  return workload.solves * runs_a_solve(form, kernel) * seconds < unnoticed_seconds;
+  double seconds = cells * points * calls_a_point(kernel) * numbers * seconds_a_number;
+  if (kernel.schedule != KernelPlan::Schedule::lanes) seconds = seconds / cores_a_gpu + seconds_a_launch;
+  return workload.solves * runs_a_solve(form, kernel) * seconds <
+         (kernel.assembly ? unnoticed_in_assembly : unnoticed_seconds);
 }
 
 bool is_short_lived(double visits, const Workload& workload) {

@@ -12,9 +12,9 @@ struct Workload {
   double particles_a_cell = 0;
 };
 
-/// Whether a CPU kernel that is little optimised would lose so little time in all that a user would not notice. It then
-/// compiles in a third to a half of the time. The answer does not depend on the operator's own cells, so that all
-/// levels, regions and ranks that share a source also share a binary.
+/// Whether a kernel that is little optimised would lose so little time in all that a user would not notice. It then
+/// compiles in a third to a half of the time, or on a GPU in a half to four fifths. The answer does not depend on the
+/// operator's own cells, so that all levels, regions and ranks that share a source also share a binary.
 bool is_short_lived(const spec::Operator& op, const KernelPlan& kernel, const Program& program,
                     const Workload& workload);
 /// The same for a kernel that visits each particle a number of times.

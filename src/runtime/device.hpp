@@ -27,6 +27,12 @@ class Compiler {
   virtual std::string compile(const std::string& source, std::string* log) = 0;
 };
 
+/// Whether a unit has the line `#pragma sinter WORD`, which stands for options that the compilers' own pragmas cannot
+/// set.
+inline bool asks_for(const std::string& unit, const std::string& word) {
+  return unit.find("\n#pragma sinter " + word + "\n") != std::string::npos;
+}
+
 struct Grid {
   std::int64_t blocks = 1;
   int threads = 1;

@@ -142,14 +142,10 @@ std::string HostCompiler::compile(const std::string& source, std::string* log) {
   const TemporaryFolder folder;
   const std::string binary = folder.path() / "kernel.so";
   std::vector<std::string> command = command_;
-  // The compilers' own pragmas cannot set these.
-  const auto asks_for = [&](const std::string& word) {
-    return source.find("\n#pragma sinter " + word + "\n") != std::string::npos;
-  };
   // By default GCC takes a test out of a loop only if the loop is tiny.
-  if (asks_for("unswitch") && !defines("__clang__")) command.emplace_back("--param=max-unswitch-insns=1000");
+  if (asks_for(source, "unswitch") && !defines("__clang__")) command.emplace_back("--param=max-unswitch-insns=1000");
   command.insert(command.end(), {"-shared", "-fvisibility=hidden", folder.add("kernel.cpp", source), "-o", binary});
-  if (asks_for("quick")) {
+  if (asks_for(source, "quick")) {
     command.insert(command.begin() + own_words_, {"-O1", "-DSINTER_QUICK"});
     // The linker would take a tenth of the time to read the C++ library, which the program has loaded already.
     command.insert(command.end(), {"-nodefaultlibs", "-lm", "-lc", "-lgcc"});

@@ -85,10 +85,17 @@ TEST(Effort, OnlyAKernelThatRunsBrieflyIsCompiledQuickly) {
   EXPECT_FALSE(is_quick(context, Action::apply));
   EXPECT_FALSE(is_quick(deterministic, Action::diagonal));
   expect_reference(problem, context, {Action::diagonal});
-  for (const auto& [cells, solves] : {std::pair(500, 100), {50000, 1}}) {
+  for (const auto& [cells, solves] : {std::pair(500, 500), {250000, 1}}) {
     context.expect_work(cells, solves);
     EXPECT_FALSE(is_quick(context, Action::diagonal));
   }
+  // A GPU loses little on many cells, but something in each launch.
+  const Context gpu = backends().back();
+  gpu.expect_work(500, 1);
+  EXPECT_EQ(is_quick(gpu, Action::apply), gpu.on_device());
+  expect_reference(problem, gpu, {Action::apply});
+  gpu.expect_work(8, 1000);
+  EXPECT_FALSE(is_quick(gpu, Action::apply));
 }
 
 }  // namespace

@@ -40,8 +40,9 @@ class GpuCompiler final : public Compiler {
     typename Rtc::Program program = nullptr;
     check(Rtc::create(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr) == 0, "{} cannot start", Rtc::name);
     std::vector<const char*> options;
-    options.reserve(rtc_.options.size() + Rtc::report_options.size());
+    options.reserve(rtc_.options.size() + Rtc::report_options.size() + 1);
     for (const std::string& option : rtc_.options) options.push_back(option.c_str());
+    if (rtc_.quick_option != nullptr && asks_for(source, "quick")) options.push_back(rtc_.quick_option);
     if (log != nullptr) options.insert(options.end(), Rtc::report_options.begin(), Rtc::report_options.end());
     const bool compiled = Rtc::compile(program, static_cast<int>(options.size()), options.data()) == 0;
 

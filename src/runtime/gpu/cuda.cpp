@@ -51,6 +51,7 @@ struct Nvrtc {
           "CUDA 12 has sm_{}.",
           release.major, release.minor, architecture, known.at(0), oldest_capability);
     options = {"-arch=" + architecture, "-std=c++20", "-default-device", "-w"};
+    if (std::pair(release.major, release.minor) >= std::pair(12, 9)) quick_option = "--Ofast-compile=min";
     if (const int nearest = *std::prev(newer); nearest != capability) {
       // The card is newer than NVRTC. Its driver knows it, and finishes the work from PTX for an older card.
       options[0] = fmt::format("-arch=compute_{}", nearest);
@@ -60,6 +61,8 @@ struct Nvrtc {
   }
 
   std::vector<std::string> options;
+  /// For less optimisation; null if there is no such option.
+  const char* quick_option = nullptr;
   decltype(&nvrtcGetCUBINSize) code_size = nvrtcGetCUBINSize;
   decltype(&nvrtcGetCUBIN) code = nvrtcGetCUBIN;
 };

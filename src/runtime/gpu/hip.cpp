@@ -63,6 +63,7 @@ struct Hiprtc {
 #endif
 
   std::vector<std::string> options;
+  static constexpr const char* quick_option = nullptr;
 };
 
 class Hip {
