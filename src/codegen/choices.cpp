@@ -31,6 +31,8 @@ Choices parse_choices(std::string_view text, Choices choices) {
     take("tiles", choices.tiles, 0);
     take("private_sums", choices.private_sums, 0);
     take("exchange", choices.exchange, 0);
+    take("zero", choices.zero, 0);
+    take("relay", choices.relay, 0);
     take("overlap", choices.overlap, 0);
     take("cells_a_block", choices.cells_a_block, 1);
     take("blocks_a_processor", choices.blocks_a_processor, 0);

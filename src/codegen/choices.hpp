@@ -14,7 +14,7 @@ struct Choices {
   /// On a GPU: give each cell one thread, rather than a thread for each of its lines.
   std::optional<bool> thread_a_cell;
   /// See KernelPlan.
-  std::optional<bool> interleave, roll, tiles, private_sums, exchange;
+  std::optional<bool> interleave, roll, tiles, private_sums, exchange, zero, relay;
   /// On a GPU; see FieldPlan.
   std::optional<bool> by_entry, overlap;
   /// On a CPU; see FieldPlan::staged.

@@ -40,6 +40,7 @@ void add_matrices(Struct& text, const Basis& basis, Pools& pools) {
 void add_arrays(Struct& text, const FieldPlan& field) {
   text.number("arrays", field.arrays()).number("array_size", field.array_size);
   text.number("pitch_y", field.pitch_y).number("pitch_z", field.pitch_z);
+  if (field.is_relayed()) text.number("held", field.held);
 }
 
 void add_factors(Struct& text, const FieldPlan& field, bool alone, Pools& pools) {
@@ -254,6 +255,8 @@ std::string field_text(const std::string& name, const FieldPlan& field, bool out
 
 std::string method_type(const std::string& name, const FieldPlan& field) {
   if (field.method == Method::factored) return fmt::format("{0}::Method<{0}>", name);
+  if (field.is_relayed())
+    return fmt::format("Relayed{}<{}>", field.method == Method::direct ? "Values" : "Gradients", name);
   constexpr std::array templates{"Pointwise",      "Weight",        "Direct", "Collocated", "Multilinear",
                                  "Parallelepiped", "Affine",        "Dense",  "Layered",    "LinearPrism",
                                  "TensorAtPoints", "ModalAtPoints", "Tiled",  "PrivateSums"};

@@ -17,7 +17,8 @@ constexpr int bank_bytes = 128;
 constexpr int most_staged = 1100, most_staged_components = 3;
 
 bool same_arrays(const FieldPlan& a, const FieldPlan& b) {
-  return a.method == b.method && a.line_nodes() == b.line_nodes() && a.line_points() == b.line_points();
+  return a.method == b.method && a.is_relayed() == b.is_relayed() && a.line_nodes() == b.line_nodes() &&
+         a.line_points() == b.line_points();
 }
 
 int tiled_entries(const FieldPlan& field) { return static_cast<int>(field.rows.size()) * field.basis->points; }
@@ -54,6 +55,7 @@ int functions_a_layer(const FieldPlan& field) { return field.at(spec::Eval::grad
 int work_size(const FieldPlan& field, bool output, const KernelPlan& kernel) {
   if (field.method == Method::pointwise || field.method == Method::weight) return 0;
   if (field.method == Method::parallelepiped) return field.components * (1 + field.basis->dim);
+  if (field.is_relayed()) return field.array_size;
   if (field.has_lines()) return field.components * field.arrays() * field.array_size;
   if (field.method == Method::tiled) return field.components * (tiled_entries(field) | 1);
   if (field.method == Method::private_sums) return field.components * field.basis->cell_nodes() * (kernel.batch | 1);
@@ -101,23 +103,31 @@ void place_assembly(KernelPlan& kernel, const auto& take) {
 }
 
 void place(KernelPlan& kernel) {
-  kernel.work = 0;
+  kernel.work = kernel.held = 0;
   const auto take = [&](int size) { return (kernel.work += size) - size; };
+  const auto hold = [&](FieldPlan& field, int first) {
+    if (!field.is_relayed()) return;
+    field.held = first;
+    kernel.held = std::max(kernel.held, first + field.components * field.arrays() * field.line_points());
+  };
   std::vector<FieldPlan*> waiting;
   waiting.reserve(kernel.outputs.size());
   for (FieldPlan& output : kernel.outputs) waiting.push_back(&output);
   for (FieldPlan& input : kernel.inputs) {
     int size = work_size(input, false, kernel);
+    hold(input, kernel.held);
     const auto heir =
         std::ranges::find_if(waiting, [&](const FieldPlan* output) { return can_replace(*output, input); });
     if (heir != waiting.end()) {
       (*heir)->work = kernel.work;
+      hold(**heir, input.held);
       size = std::max(size, work_size(**heir, true, kernel));
       waiting.erase(heir);
     }
     input.work = take(size);
   }
   for (FieldPlan* output : waiting) {
+    hold(*output, kernel.held);
     output->work = take(work_size(*output, true, kernel));
     output->scratch = take(kept_size(*output) * (kernel.batch | 1));
   }

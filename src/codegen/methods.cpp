@@ -49,11 +49,13 @@ void choose_tensor_method(FieldPlan& field, bool output, const KernelPlan& kerne
   const int registers = field.components * static_cast<int>(field.rows.size()) * basis.points;
   // A CPU has so few registers that it gains from shorter lines on.
   const bool is_long = basis.points > 7 || (kernel.schedule == Schedule::lanes && basis.nodes > 5);
-  const bool wanted = !field.interpolates || ((registers > 45 || is_long) && 2 * basis.nodes > basis.points);
+  const bool relays = kernel.relays && basis.dim == 3 && basis.nodes <= basis.points && !field.route.is_curl_oriented();
+  const bool wanted = relays || !field.interpolates || ((registers > 45 || is_long) && 2 * basis.nodes > basis.points);
   if (gradient && basis.dim > 1 && choices.collocate.value_or(wanted)) {
     field.derivative = derivative_at_points(basis);
     if (!field.derivative.empty()) field.method = Method::collocated;
   }
+  if (relays && (gradient ? field.method == Method::collocated : field.components > 1)) field.held = 0;
 }
 
 double line_flops(int rows, int columns) { return 1.0 * rows * columns + rows + columns; }

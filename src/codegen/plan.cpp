@@ -269,6 +269,7 @@ class Planner {
       route.can_set = route.can_set || (route.array == out_array && route.adds && spec::tiles_vector(*route.layout));
     }
     finish(kernel, plan_.kernels, choices_);
+    choose_zeroing(plan_.kernels.back(), target_.limits, choices_);
   }
 
   void assemble() {

@@ -100,6 +100,9 @@ struct FieldPlan {
   bool by_entry = false;
   /// In a team: its gather and those of other fields wait for memory together.
   bool overlaps = false;
+  /// In a team: the direct or collocated method keeps its arrays in registers, from this place on in what each thread
+  /// holds, or else -1. They pass through work memory one at a time.
+  int held = -1;
   /// On a CPU: the place in work memory that the gather or the scatter goes through, or -1.
   int staged = -1;
   /// Places in a cell's work memory, and the shape of a tensor method's arrays there.
@@ -112,6 +115,7 @@ struct FieldPlan {
   [[nodiscard]] bool has_lines() const {
     return method == Method::direct || method == Method::collocated || method == Method::factored;
   }
+  [[nodiscard]] bool is_relayed() const { return held >= 0; }
   /// For those methods: the most nodes of a line, its points, and the arrays of a component or of one of its parts.
   [[nodiscard]] int line_nodes() const;
   [[nodiscard]] int line_points() const { return factors ? factors->points : basis->points; }
@@ -189,6 +193,10 @@ struct KernelPlan {
   bool private_sums = false;
   /// With one thread a cell: the numbers of shared memory through which each passes its results to the scatter, or 0.
   int exchanged = 0;
+  /// Whether it can zero its result as it goes; see gpu/zeroing.hpp.
+  bool zeroes = false;
+  /// In a team: whether the fields of a hexahedron are relayed, where they can be.
+  bool relays = false;
   /// As Target::shared.
   bool shared = false;
   /// With one thread a cell: its lines are a loop.
@@ -199,6 +207,8 @@ struct KernelPlan {
   bool unrolled = true;
   /// Numbers of work memory for a cell, and where assembly's begin.
   int work = 0, scratch = 0;
+  /// In a team: the numbers that a thread has room for from one stage to the next.
+  int held = 0;
 
   [[nodiscard]] bool at_points() const { return body == Body::apply_at_points || body == Body::assemble_at_points; }
   [[nodiscard]] int shared_bytes() const {

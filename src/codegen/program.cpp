@@ -4,6 +4,7 @@
 
 #include <array>
 #include <set>
+#include <sinter/kernel/timetable.hpp>
 
 #include "codegen/text.hpp"
 
@@ -38,6 +39,8 @@ std::string includes(const KernelPlan& kernel) {
     }
   }
   if (kernel.private_sums) names.insert("gpu/private_sums");
+  if (kernel.zeroes) names.insert("gpu/zeroing");
+  if (kernel.held > 0) names.insert("gpu/relayed");
   if (kernel.exchanged > 0) names.insert("gpu/exchanged");
   if (kernel.assembly && kernel.assembly->is_curl_oriented()) names.insert("tridiagonal");
   return fmt::format("#include <sinter/kernel/{}.hpp>\n", fmt::join(names, ".hpp>\n#include <sinter/kernel/"));
@@ -92,6 +95,15 @@ std::string add_assembly(Struct& plan, const KernelPlan& kernel, const Assembly&
   return text;
 }
 
+std::string zeroing_type(const KernelPlan& kernel, Pools& pools) {
+  if (!kernel.zeroes) return "NoZeroing";
+  const int slot = pools.program.timetable_slot =
+      pools.integers(std::vector<std::int64_t>(sizeof(kernel::Timetable) / sizeof(std::int64_t)));
+  return fmt::format("Zeroing<{}, {}, {}, {}>",
+                     kernel.outputs.at(0).route.precision == Precision::single ? "float" : "double", slot,
+                     kernel.threads, kernel.schedule == KernelPlan::Schedule::solo);
+}
+
 }  // namespace
 
 Program write_function(const spec::Operator& op, const KernelPlan& kernel) {
@@ -108,12 +120,16 @@ Program write(const spec::Operator& op, const KernelPlan& kernel) {
   const FunctionText function = function_text(op, kernel, pools);
   Struct plan("Plan");
   plan.number("cells", kernel.cells).number("threads", kernel.threads).number("work", kernel.work);
-  plan.number("lines", kernel.lines).number("length", kernel.length).number("batch", kernel.batch);
+  plan.number("lines", kernel.lines)
+      .number("length", kernel.length)
+      .number("batch", kernel.batch)
+      .number("held", kernel.held);
   plan.flag("interleaved", kernel.interleaved).flag("rolled", kernel.rolled).flag("unrolled", kernel.unrolled);
   plan.flag("exchanges", kernel.exchanged > 0).flag("at_points", kernel.at_points()).type("Function", function.type);
   std::string fields = add_fields(plan, kernel, false, pools);
   fields +=
       kernel.assembly ? add_assembly(plan, kernel, *kernel.assembly, pools) : add_fields(plan, kernel, true, pools);
+  plan.type("Zeros", zeroing_type(kernel, pools));
   if (op.points) {
     plan.number("dim", op.points->restriction->components);
     plan.type("Coordinates", pools.array({.layout = op.points->restriction, .array = op.points->array}, false));
@@ -125,11 +141,12 @@ Program write(const spec::Operator& op, const KernelPlan& kernel) {
   program.source += fmt::format(
       "{}{}\nnamespace sinter::kernel {{\n\n{}\n{}{}{}"
       "using Arguments = Parameters<{}, {}, {}, {}>;\n\n"
-      "SINTER_KERNEL({}, {}) {{\n  {}<Plan, Arguments>::run(arguments, [](const auto& block) {{ {}<Plan>(block); "
+      "SINTER_KERNEL({}, {}) {{\n  {}{}<Plan, Arguments>::run(arguments, [](const auto& block) {{ {}<Plan>(block); "
       "}});\n}}\n\n"
       "}}  // namespace sinter::kernel\n{}",
       includes(kernel), function.head, pools.tables_text(), function.body, fields, plan.text(), program.pointers.size(),
       program.integers.size(), program.numbers.size(), function.physics_type, kernel.threads, kernel.blocks_a_processor,
+      kernel.zeroes ? "if (!Plan::Zeros::take_piece(arguments)) " : "",
       std::array{"Lanes", "Team", "Solo"}.at(static_cast<int>(kernel.schedule)), body_name(kernel), function.tail);
   return std::move(program);
 }

@@ -31,6 +31,8 @@ struct Program {
   std::string function;
   /// The integer that makes the kernel set its result and not add to it; -1 if it cannot.
   int sets_slot = -1;
+  /// The first of the integers that hold a kernel::Timetable; -1 if there is none.
+  int timetable_slot = -1;
 };
 
 Program write(const spec::Operator& op, const KernelPlan& kernel);

@@ -24,6 +24,8 @@ constexpr int most_interleaved = 64;
 constexpr int most_tiled_nodes = 128;
 /// At points, a thread has registers for so many sums beside what a point needs.
 constexpr int most_private_sums = 64;
+/// A thread on AMD's cards has registers for 256 doubles, and the points need some.
+constexpr int most_held = 150;
 constexpr int max_cpu_numbers = 1 << 20;
 constexpr std::size_t max_table_entries = 400000;
 
@@ -183,6 +185,15 @@ bool gains_from_factors(KernelPlan& kernel) {
   });
 }
 
+/// Whether a thread that is alone would take over half of the registers on AMD's cards. No other wave could then work
+/// while its own waits.
+bool would_fill_simd(const KernelPlan& kernel, const Limits& limits) {
+  return is_memory_scarce(limits) && std::ranges::any_of(kernel.outputs, [](const FieldPlan& field) {
+           return field.basis && field.basis->tensor && field.basis->dim == 3 && field.components > 2 &&
+                  field.at(spec::Eval::gradient) >= 0;
+         });
+}
+
 /// Whether the kernel has dense tables, and all of them could go to matrix instructions.
 bool can_take_tiles(KernelPlan& kernel) {
   bool any = false;
@@ -301,6 +312,22 @@ void arrange(KernelPlan& kernel, Schedule schedule, int points, int memory, cons
 
 }  // namespace
 
+void choose_zeroing(KernelPlan& kernel, const Limits& limits, const Choices& choices) {
+  // A team's threads learn of the zeros at a barrier, and none comes before a pointwise scatter.
+  const auto adds_through_offsets = [&](const FieldPlan& field) {
+    const Route& route = field.route;
+    return route.array == out_array && route.layout->kind == Kind::indexed && !route.terms &&
+           (field.method != Method::pointwise || kernel.schedule == Schedule::solo);
+  };
+  // Such a team is so busy with arithmetic that a few more instructions cost it more than the caller's zeros do.
+  const bool is_busy =
+      recomputes_geometry(kernel) && std::ranges::any_of(kernel.outputs, [](const FieldPlan& field) {
+        return field.has_lines() && field.at(spec::Eval::gradient) >= 0 && field.line_points() > field.line_nodes();
+      });
+  kernel.zeroes = limits.starts_in_order && kernel.body == Body::apply &&
+                  std::ranges::all_of(kernel.outputs, adds_through_offsets) && choices.zero.value_or(!is_busy);
+}
+
 int storage_block(const Limits& limits, int points) {
   if (limits.warp == 0) return limits.lanes;
   return points <= small_cell ? limits.warp : 1;
@@ -334,13 +361,23 @@ std::string schedule(KernelPlan& kernel, int points, const Limits& limits, const
   }
   if (limits.warp > 0 && !kernel.assembly &&
       choices.thread_a_cell.value_or(points <= small_cell && !has_data_by_cell(kernel) && !has_long_lines(kernel) &&
-                                     !gains_from_factors(kernel))) {
+                                     !gains_from_factors(kernel) && !would_fill_simd(kernel, limits))) {
     KernelPlan solo = kernel;
     arrange(solo, Schedule::solo, points, memory, choices);
     if (solo.work <= (choices.thread_a_cell ? 4 * solo_numbers : solo_numbers)) {
       kernel = solo;
       kernel.cells = kernel.threads = round_up(std::min(choices.cells_a_block.value_or(64), 256), limits.warp);
       kernel.exchanged = exchanged_numbers(kernel, limits, choices);
+      return "";
+    }
+  }
+  if (limits.warp > 0 && kernel.body == Body::apply && choices.relay.value_or(is_memory_scarce(limits))) {
+    KernelPlan team = kernel;
+    team.relays = true;
+    arrange(team, Schedule::team, points, memory, choices);
+    if (team.held > 0 && team.held <= most_held && team.lines <= most_team_threads && team.work <= memory) {
+      kernel = team;
+      size_team(kernel, limits, choices);
       return "";
     }
   }

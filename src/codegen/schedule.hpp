@@ -10,4 +10,7 @@ namespace sinter::codegen {
 /// cell, or 0 at points. Returns why the kernel does not fit the device, or nothing.
 std::string schedule(KernelPlan& kernel, int points, const Limits& limits, const Choices& choices);
 
+/// After that, for an apply: see KernelPlan::zeroes.
+void choose_zeroing(KernelPlan& kernel, const Limits& limits, const Choices& choices);
+
 }  // namespace sinter::codegen

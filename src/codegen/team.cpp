@@ -19,14 +19,6 @@ bool has_dense_table(const FieldPlan& field) {
          !is_affine(*field.basis);
 }
 
-/// Whether the kernel works out the map of straight tensor cells, which makes arithmetic its bound.
-bool recomputes_geometry(const KernelPlan& kernel) {
-  return std::ranges::any_of(kernel.inputs, [](const FieldPlan& field) {
-    return (field.method == Method::multilinear || field.method == Method::linear_prism) &&
-           field.route.array != in_array;
-  });
-}
-
 /// Left to itself the compiler saves registers, and so waits for each point's stored numbers in turn. With a bound it
 /// spends them on loading ahead. A kernel that stores nothing has no bound, unless it would just miss a fifth warp for
 /// each scheduler.
@@ -55,7 +47,22 @@ int blocks_for_loading_ahead(const KernelPlan& kernel, bool memory_is_scarce) {
   return std::max(1, processor_registers / (registers * kernel.threads));
 }
 
+/// The threads that the registers of a processor on AMD's cards have room for.
+int threads_by_registers(const KernelPlan& kernel) {
+  // Beside what a thread holds, hipRTC 6.3 takes about this many for the points and the addresses.
+  constexpr int others = 56;
+  const int registers = kernel.held > 0 ? others + 2 * kernel.held : 128;
+  return 256 * std::clamp(512 / registers, 1, 8);
+}
+
 }  // namespace
+
+bool recomputes_geometry(const KernelPlan& kernel) {
+  return std::ranges::any_of(kernel.inputs, [](const FieldPlan& field) {
+    return (field.method == Method::multilinear || field.method == Method::linear_prism) &&
+           field.route.array != in_array;
+  });
+}
 
 int tile_threads(KernelPlan& kernel) {
   int most = 1;
@@ -71,10 +78,11 @@ void size_team(KernelPlan& kernel, const Limits& limits, const Choices& choices)
     jobs *= kernel.assembly->trial.basis->triangle->nodes;
   }
   if (kernel.in_tiles) jobs = std::max(jobs, tile_threads(kernel));
-  const int bytes = bytes_of(kernel.precision) * (kernel.work + 16), most_threads = std::min(limits.block_threads, 256);
+  const int bytes = bytes_of(kernel.precision) * (kernel.work + 16),
+            most_threads = std::min(limits.block_threads, most_team_threads);
   // AMD's cards have 64 KiB of shared memory for as many registers as NVIDIA's have beside 228, so that is what limits
   // the threads of a processor. Past this many, the registers do.
-  constexpr int enough_threads = 1024;
+  const int enough_threads = threads_by_registers(kernel);
   const bool memory_is_scarce = is_memory_scarce(limits);
   const auto blocks_held = [&](int cells) {
     return std::max(1, std::min(limits.processor_shared_bytes / (cells * bytes),

@@ -50,6 +50,8 @@ class Pools {
   bool joins_offsets = true;
 
   int pointer(const Binding& binding);
+  /// Returns the slot of the first.
+  int integers(const std::vector<std::int64_t>& values);
   std::string table(const std::vector<double>& entries, bool uniform);
   /// A symmetry of 1 or -1 is taken on trust.
   std::string line_matrix(const std::vector<double>& entries, int rows, int symmetry);
@@ -63,7 +65,6 @@ class Pools {
 
  private:
   std::string layout(const Route& route);
-  int integers(const std::vector<std::int64_t>& values);
 
   struct Pool {
     std::vector<double> entries{0};

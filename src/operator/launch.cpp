@@ -97,6 +97,7 @@ Launch::Launch(Engine& engine, const spec::Operator& op, const codegen::KernelPl
   if (users_physics) check_.emplace(engine, engine.kernels().get(source, codegen::recorder_entry), *form).run();
   pointers_ = program.pointers;
   sets_slot_ = program.sets_slot;
+  timetable_slot_ = program.timetable_slot;
   std::int64_t items = op.cells();
   words_.assign(1 + pointers_.size(), 0);
   for (std::size_t i = 0; i < pointers_.size(); i++) {
@@ -137,6 +138,7 @@ Launch::Launch(Engine& engine, const spec::Operator& op, const codegen::KernelPl
   function_plan_.function = plan.function;
   function_text_ = program.function;
   grid_ = {(items + plan.cells - 1) / plan.cells, plan.threads, plan.shared_bytes()};
+  zeroing_ = Zeroing::of(engine, plan, grid_.blocks);
 
   if (plan.assembly && plan.assembly->sink == codegen::Assembly::Sink::entries) {
     first_ = plan.assembly->first;
@@ -181,10 +183,10 @@ void Launch::bind(const Resolver& resolve) {
   for (const auto kind : {Binding::Kind::reads, Binding::Kind::data, Binding::Kind::writes}) {
     for (std::size_t i = 0; i < pointers_.size(); i++) {
       if (pointers_[i].kind != kind) continue;
-      void* address = static_cast<std::byte*>(resolve(pointers_[i])) + pointers_[i].shift;
+      void* address = resolve(pointers_[i]);
       if (kind == Binding::Kind::writes && pointers_[i].array == codegen::out_array)
         address = out_ = static_cast<double*>(address) + first_;
-      words_[1 + i] = word(address);
+      words_[1 + i] = word(static_cast<std::byte*>(address) + pointers_[i].shift);
     }
   }
   for (Sum& sum : sums_) {
@@ -203,10 +205,17 @@ void Launch::run(Cells cells, bool sets) {
   }
   const std::int64_t first = cells == Cells::second_half ? grid_.blocks / 2 : 0;
   const std::int64_t end = cells == Cells::first_half ? grid_.blocks / 2 : grid_.blocks;
+  std::uint64_t* integers = &words_[1 + pointers_.size()];
+  if (sets_slot_ >= 0) integers[sets_slot_] = sets ? 1 : 0;
+  std::int64_t blocks = end - first;
+  if (timetable_slot_ >= 0) {
+    const kernel::Timetable table = sets ? zeroing_->next(out_) : kernel::Timetable();
+    std::memcpy(integers + timetable_slot_, &table, sizeof table);
+    if (sets) blocks = table.lead + table.turn_of(blocks - 1) + 1;
+  }
   words_[0] = std::min(items_, end * block_items_);
-  words_[1 + pointers_.size()] = first * block_items_;
-  if (can_set()) words_[1 + pointers_.size() + sets_slot_] = sets ? 1 : 0;
-  if (first < end) kernel_->launch({end - first, grid_.threads, grid_.shared_bytes}, words_);
+  integers[0] = first * block_items_;
+  if (blocks > 0) kernel_->launch({blocks, grid_.threads, grid_.shared_bytes}, words_);
   if (cells == Cells::first_half) return;
   for (const Sum& sum : sums_) sum.summation.add(sum.terms, sum.out);
   if (status_.get() != nullptr) check_status();

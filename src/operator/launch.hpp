@@ -11,6 +11,7 @@
 #include "operator/engine.hpp"
 #include "operator/physics_check.hpp"
 #include "operator/summation.hpp"
+#include "operator/zeroing.hpp"
 
 namespace sinter {
 
@@ -41,7 +42,7 @@ class Launch {
   /// Does all transfers.
   void bind(const Resolver& resolve);
   /// Whether it writes all of the result itself, so that `run` may be told that it `sets` that.
-  [[nodiscard]] bool can_set() const { return sets_slot_ >= 0; }
+  [[nodiscard]] bool can_set() const { return sets_slot_ >= 0 || zeroing_.has_value(); }
   /// Throws a QFunctionFailed if that function may fail, and did.
   void run(Cells cells = Cells::all, bool sets = false);
 
@@ -82,7 +83,8 @@ class Launch {
   /// The kernel's part of the COO values: where it starts, and how many entries it adds into and so must zero first.
   std::int64_t first_ = 0, zeroed_ = 0;
   double* out_ = nullptr;
-  int sets_slot_ = -1;
+  int sets_slot_ = -1, timetable_slot_ = -1;
+  std::optional<Zeroing> zeroing_;
 };
 
 /// The source of a planned kernel, as the compiler takes it.

@@ -47,7 +47,8 @@ class EmulatedKernel final : public Kernel {
         for (std::int64_t block = 0; block < grid.blocks; block++) {
           if (!shared.empty()) between.arrive_and_wait();
           Warp& warp = warps[rank / Warp::lanes];
-          const target::EmulatedThread self{rank, block, shared.data(), wait, &within, &warp.barrier, warp.numbers};
+          const target::EmulatedThread self{rank,    block,         shared.data(), wait,
+                                            &within, &warp.barrier, warp.numbers,  std::this_thread::yield};
           reinterpret_cast<void (*)(const void*, const target::EmulatedThread*)>(entry_.get())(arguments.data(), &self);
         }
       });

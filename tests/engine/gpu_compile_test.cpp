@@ -151,6 +151,26 @@ TEST(GpuCompiler, WarpsAreLimitedByRegistersOrBySharedMemory) {
   EXPECT_EQ(warps(20, 128, 20000), 1.5);
 }
 
+TEST(GpuCompiler, LongAppliesOnAmdHaveSeveralWavesAndNoScratch) {
+  for (const std::string architecture : {"gfx90a", "gfx942"}) {
+    const auto compiler = gpu_compiler(architecture);
+    if (!compiler) GTEST_SKIP() << "this build has no hipRTC for AMD";
+    for (int degree = 1; degree <= 8; degree++) {
+      for (const int components : {1, 3}) {
+        SCOPED_TRACE(architecture + ", degree " + std::to_string(degree) + ", components " +
+                     std::to_string(components));
+        const Physics vector(physics::VectorDiffusion<3>(), {1.0, 0.0});
+        const spec::Operator op = on_box({}, components == 1 ? poisson : vector, degree, components, degree + 2).spec;
+        const codegen::KernelPlan kernel = codegen::plan(op, apply, {cdna_limits}).kernels.at(0);
+        const runtime::Resources used = runtime::resources_of(kernel_source(op, codegen::write(op, kernel)), *compiler);
+        EXPECT_TRUE(used.spilled_bytes == 0 && used.native_atomics);
+        EXPECT_GE(used.warps_a_scheduler(cdna_limits, {1, kernel.threads, kernel.shared_bytes()}),
+                  components == 1 && degree > 1 ? 3 : 2);
+      }
+    }
+  }
+}
+
 TEST(GpuCompiler, RefusesAnUnknownAmdArchitecture) {
   if (!gpu_compiler("gfx90a")) GTEST_SKIP() << "this build has no hipRTC for AMD";
   EXPECT_THAT([] { runtime::open_gpu_compiler("hip", "gfx9999:xnack-"); },

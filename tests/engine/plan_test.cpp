@@ -61,6 +61,34 @@ TEST(Plan, FewResultsAtPointsAreSummedByEachThread) {
   EXPECT_TRUE(checked_plan(problem).private_sums);
 }
 
+/// Checks an apply against the reference on AMD's limits, or as those would have it on another GPU.
+void expect_relayed(Problem problem) {
+  EXPECT_TRUE(codegen::plan(problem.spec, Action::apply, {cdna_limits}).kernels.at(0).outputs.at(0).is_relayed());
+  problem.choices.relay = true;
+  expect_reference(problem, backends(1).back(), {Action::apply});
+}
+
+TEST(Plan, HexahedraAreRelayedWhereSharedMemoryIsScarce) {
+  // The cells do not fill their last block.
+  const Box box{Shape::hexahedron, {5, 1, 1}};
+  const Problem problem = on_box(box, {Coupled<2>(), {Formula("1 + y")}}, 2, 2, 4);
+  EXPECT_EQ(codegen::plan(problem.spec, Action::apply, {hopper_limits}).kernels.at(0).held, 0);
+  expect_relayed(problem);
+}
+
+TEST(Plan, LongRelaysOfEveryKindAreRight) {
+  const Box box{Shape::hexahedron, {3, 3, 1}};
+  for (const auto& [degree, points] : {std::pair(2, 3), {3, -4}, {3, 6}, {6, 7}}) {
+    SCOPED_TRACE(std::to_string(degree) + " at " + std::to_string(points));
+    // So small a cell with one component would get a thread to itself.
+    if (degree > 2) expect_relayed(on_box(box, {physics::Diffusion(), {1.0, 0.0, 0.0}}, degree, 1, points));
+    expect_relayed(on_box(box, {Coupled<3>(), {Formula("1 + y")}}, degree, 3, points));
+    expect_relayed(on_box(box, {Coupled<3>(), {1.0}}, degree, 3, points, 2, false));
+    if (points > 0) expect_relayed(on_box(box, {physics::VectorDiffusion<3>(), {0.0, 1.0}}, degree, 3, points));
+  }
+  expect_relayed(on_box({Shape::hexahedron, {1, 1, 1}}, {physics::VectorDiffusion<3>(), {1.0, 1.0}}, 10, 3, 11));
+}
+
 TEST(Plan, LongOrderedSumsGoWithTilesAndExchanges) {
   for (const int degree : {1, 2, 3, 5}) {
     const Problem problem = on_box({Shape::tetrahedron, {3, 2, 2}}, {Coupled<3>(), {1.0}}, degree, 3, degree);

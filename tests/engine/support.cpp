@@ -108,11 +108,26 @@ Values result(Operator& op, Action action, Values in) {
   return action == Action::linearize ? by_cell(op, values) : values;
 }
 
+Values overwritten(const std::shared_ptr<Operator>& op) {
+  Vector from(op->context(), random_values(spec::active_length(op->spec().inputs).value_or(0))),
+      to(op->context(), Values(result_length(op->spec(), Action::apply), NAN));
+  // The NaNs must be where the kernel adds.
+  to.read(Memory::device);
+  Composite{{op}}.overwrite(Action::apply, &from, &to);
+  return values_of(to);
+}
+
 void expect_reference(const Problem& problem, const Context& context, const std::vector<Action>& actions) {
   const auto fused = problem.make(context), plain = problem.make(reference_backend());
   for (const Action action : actions) {
     SCOPED_TRACE(context.backend() + ", action " + std::to_string(static_cast<int>(action)));
-    EXPECT_LT(relative_error(result(*fused, action), result(*plain, action)), 1e-12);
+    const Values expected = result(*plain, action);
+    EXPECT_LT(relative_error(result(*fused, action), expected), 1e-12);
+    // A GPU's kernel may zero the result itself. With no passive outputs, another run changes nothing else.
+    if (context.on_device() && action == Action::apply &&
+        std::ranges::all_of(problem.spec.outputs, &spec::Field::is_active)) {
+      EXPECT_LT(relative_error(overwritten(fused), expected), 1e-12);
+    }
     for (std::size_t i = 0; i < problem.passive.size(); i++) {
       EXPECT_LT(relative_error(values_of(*fused->passive()[i]), values_of(*plain->passive()[i])), 1e-12);
     }

@@ -45,6 +45,9 @@ Problem on_box(const Box& box, const Physics& physics, int degree, int component
 /// The result of an action, from zero. The input is random unless it is given.
 Values result(Operator& op, Action action, Values in = {});
 
+/// The same for an apply that replaces what its result had.
+Values overwritten(const std::shared_ptr<Operator>& op);
+
 /// Holds each action's result on a backend, and the passive vectors after it, to the reference's.
 void expect_reference(const Problem& problem, const Context& context, const std::vector<Action>& actions);
 

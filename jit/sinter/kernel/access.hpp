@@ -7,7 +7,7 @@
 namespace sinter::kernel {
 
 struct Addressing {
-  static constexpr bool at_points = false, indexed = false;
+  static constexpr bool at_points = false, indexed = false, masked = false;
   static constexpr int block = 0;
   SINTER_POINT static constexpr bool skips(const auto& /*arguments*/, long long /*node*/) { return false; }
 };
@@ -15,7 +15,7 @@ struct Addressing {
 /// With an `end_slot`, it skips the nodes that are negative, and those from that integer on.
 template <int offsets_slot, int nodes, int stride_slot, int end_slot, int scale = 1>
 struct Indexed : Addressing {
-  static constexpr bool indexed = true;
+  static constexpr bool indexed = true, masked = end_slot >= 0;
   template <class Node>
   SINTER_POINT static bool skips([[maybe_unused]] const auto& arguments, [[maybe_unused]] Node node) {
     using Unsigned = Either<sizeof(Node) == sizeof(int), unsigned, unsigned long long>;
@@ -26,7 +26,12 @@ struct Indexed : Addressing {
     }
   }
   SINTER_POINT static const int* offsets(const auto& arguments, const Item& item) {
-    return static_cast<const int*>(arguments.pointer[offsets_slot]) + item.cell * nodes;
+    const int* first = static_cast<const int*>(arguments.pointer[offsets_slot]) + item.cell * nodes;
+#ifdef __CUDA_ARCH__
+    // NVRTC would otherwise work out that product again for each node.
+    asm("" : "+l"(first));
+#endif
+    return first;
   }
   SINTER_POINT static auto node(const auto& arguments, const Item& item, int n) {
     const int offset = target::read(offsets(arguments, item) + n);
@@ -213,6 +218,20 @@ struct Array {
     store_each(cell, c, n, value);
   }
 };
+
+/// Comes before the loads or the stores of some nodes. On AMD's cards, each test whether a node is left out becomes a
+/// branch, and the next offset would not be loaded until memory had answered for the last. So all are loaded here.
+template <class Access, int count>
+SINTER_POINT void load_offsets([[maybe_unused]] const auto& cell, [[maybe_unused]] int first = 0,
+                               [[maybe_unused]] int stride = 1) {
+#ifdef SINTER_AMD
+  if constexpr (requires { requires Access::Where::masked; }) {
+    const auto nodes =
+        generate<count>([&](int i) { return Access::Where::node(cell.arguments, cell.item, first + i * stride); });
+    repeat<count>([&](int i) { target::require(static_cast<int>(nodes[i])); });
+  }
+#endif
+}
 
 template <int sets_slot>
 SINTER_POINT void set_or_add(const auto& cell, double* entry, double value) {

@@ -59,10 +59,15 @@ SINTER_POINT void apply(const Block& block) {
         Vec<typename Cell::Number, largest(Function::inputs, 1)> in{};
         reader.get(cell, k, in.entry);
         writer.put(cell, k, evaluate<Function>(cell.arguments, in.entry).entry);
+#ifdef SINTER_AMD
+        // The compiler would otherwise interleave the points, and take so many registers that fewer waves fit.
+        __builtin_amdgcn_sched_barrier(0);
+#endif
       });
     }
     writer.finish(cell);
   });
+  Plan::Zeros::wait(block.arguments);
   Outputs::backward(block);
   Plan::StagedOutputs::scatter(block);
 }

@@ -133,6 +133,7 @@ SINTER_POINT void gather_nodes(const Block& block) {
       });
     });
   } else {
+    if constexpr (Block::alone) load_offsets<typename F::Access, F::cell_nodes>(block);
     block.template each<F::cell_nodes>([](const auto& cell, int n) {
       repeat<F::components>([&](int c) { cell.work[F::work + c * F::cell_nodes + n] = F::Access::load(cell, c, n); });
     });
@@ -142,8 +143,9 @@ template <class F>
 SINTER_POINT void clear_nodes(const auto& block) {
   block.template each<F::cell_nodes * F::components>([](const auto& cell, int i) { cell.work[F::work + i] = 0.0; });
 }
-template <class F>
-SINTER_POINT void scatter_nodes(const auto& block) {
+template <class F, class Block>
+SINTER_POINT void scatter_nodes(const Block& block) {
+  if constexpr (Block::alone) load_offsets<typename F::Access, F::cell_nodes>(block);
   block.template each<F::cell_nodes>([](const auto& cell, int n) {
     repeat<F::components>([&](int c) {
       const auto* nodal = &cell.work[F::work + c * F::cell_nodes];

@@ -29,6 +29,12 @@ SINTER_POINT Item item_at([[maybe_unused]] const Arguments& arguments, long long
   }
 }
 
+/// Stands for gpu/zeroing.hpp in a kernel whose caller zeroes the result.
+struct NoZeroing {
+  SINTER_POINT static long long block(const auto& /*arguments*/, long long in_grid) { return in_grid; }
+  SINTER_POINT static void wait(const auto& /*arguments*/) {}
+};
+
 /// Some of the equal parts of a whole.
 struct Parts {
   int first, end, total;

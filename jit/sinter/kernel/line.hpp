@@ -1,7 +1,7 @@
 // Contractions along one line of a tensor cell.
 #pragma once
 
-#include <sinter/kernel/basics.hpp>
+#include <sinter/kernel/access.hpp>
 
 namespace sinter::kernel {
 
@@ -93,6 +93,7 @@ struct Lines {
   SINTER_POINT static void gather(const auto& block, const auto& take) {
     const auto job = [&](const auto& cell, int index) {
       const Lines line(index);
+      load_offsets<typename F::Access, F::nodes>(cell, line.first_node, stride(direction));
       // All components first, so that their loads are in flight together and share the offsets.
       const auto all = transpose(generate<F::nodes>([&](int i) {
         return generate<F::components>(
@@ -112,6 +113,7 @@ struct Lines {
     block.template each<count * apart>([&](const auto& cell, unsigned job) {
       const Lines line(job / apart);
       const int first = job % apart;
+      load_offsets<typename F::Access, F::nodes>(cell, line.first_node, stride(direction));
       const auto all = generate<together>([&](int c) { return values(cell, line, first + c); });
       repeat<F::nodes>([&](int i) {
         repeat<together>(

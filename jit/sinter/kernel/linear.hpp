@@ -21,6 +21,7 @@ struct Multilinear : Method {
       });
     } else if constexpr (stage == stages - 1) {
       block.template each_from_end<components>([](const auto& cell, int c) {
+        if constexpr (!F::overlaps) load_offsets<typename F::Access, corners>(cell);
         auto a = generate<corners>(
             [&](int n) { return F::overlaps ? coefficient(cell, c, n) : F::Access::load(cell, c, n); });
         each_pair([&](int low, int high) {
@@ -128,6 +129,7 @@ struct Multilinear : Method {
           a[high] += a[low];
           a[low] = difference;
         });
+        load_offsets<typename F::Access, corners>(cell);
         repeat<corners>([&](int n) { F::Access::store(cell, c, n, a[n]); });
       });
     }

@@ -32,6 +32,22 @@ SINTER_POINT float reciprocal(float x) {
 
 SINTER_POINT void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
 
+/// Reads what other blocks may be changing.
+SINTER_POINT unsigned watch(const int* address) {
+  unsigned value = 0;
+  asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(address) : "memory");
+  return value;
+}
+/// As `increment`, but whoever sees the new count also sees what this block wrote before its last barrier, and what
+/// those wrote who counted earlier. A separate fence would make NVRTC wait for the result of every atomic addition.
+SINTER_POINT int announce(int* count) {
+  int before = 0;
+  asm volatile("atom.acq_rel.gpu.global.add.s32 %0, [%1], 1;" : "=r"(before) : "l"(count) : "memory");
+  return before;
+}
+/// Makes an int at least so large, atomically.
+SINTER_POINT void raise(int* address, int least) { atomicMax(address, least); }
+
 /// All lanes of a warp add the product of a 16 x 4 and a 4 x 8 matrix to a 16 x 8 one. Lane 4 i + j has the entries
 /// [i][j] and [i + 8][j] of the first, [j][i] of the second, and the columns 2 j and 2 j + 1 of those rows of the sum.
 SINTER_POINT void multiply_tiles(const double (&a)[2], double b, double (&sum)[2][2]) {

@@ -12,6 +12,7 @@ struct EmulatedThread {
   void *barrier, *warp_barrier;
   /// Three numbers for each lane of its warp.
   double (*lanes)[3];
+  void (*yield)();
 };
 
 }  // namespace sinter::target

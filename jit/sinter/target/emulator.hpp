@@ -45,7 +45,20 @@ inline int increment(int* address) { return __atomic_fetch_add(address, 1, __ATO
 
 inline void prefetch(const void* /*address*/) {}
 
-/// See cuda.hpp.
+// See cuda.hpp for the rest.
+inline unsigned watch(const int* address) {
+  // The thread that this one waits for may have no core.
+  self->yield();
+  return __atomic_load_n(address, __ATOMIC_ACQUIRE);
+}
+inline int announce(int* count) { return __atomic_fetch_add(count, 1, __ATOMIC_ACQ_REL); }
+inline void raise(int* address, int least) {
+  int seen = 0;
+  while (seen < least &&
+         !__atomic_compare_exchange_n(address, &seen, least, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+}
+
 inline void multiply_tiles(const double (&a)[2], double b, double (&sum)[2][2]) {
   const int lane = self->rank % 32, i = lane / 4, j = lane % 4;
   self->lanes[lane][0] = a[0];

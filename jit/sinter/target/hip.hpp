@@ -5,6 +5,7 @@
 #include <sinter/target/cuda.hpp>
 #else
 
+#define SINTER_AMD 1
 #define SINTER_POINT __attribute__((always_inline)) inline
 // Literals can be built again where they are needed, whereas loaded entries would spill the scalar registers.
 #define SINTER_TABLE __device__ constexpr
@@ -28,7 +29,16 @@ template <class T>
 SINTER_POINT T read(const T* address) {
   return *address;
 }
-SINTER_POINT double reciprocal(double x) { return 1.0 / x; }
+/// From the constant address space, so that the compiler may reuse it across atomic additions.
+SINTER_POINT int read(const int* address) { return *(const __attribute__((address_space(4))) int*)address; }
+/// Makes the compiler have a number in a register by here.
+SINTER_POINT void require(int number) { asm volatile("" ::"v"(number)); }
+
+/// As in cuda.hpp. The guess has 23 bits, and the step triples them.
+SINTER_POINT double reciprocal(double x) {
+  const double guess = __builtin_amdgcn_rcp(x), error = __builtin_fma(-x, guess, 1.0);
+  return __builtin_fma(guess, __builtin_fma(error, error, error), guess);
+}
 SINTER_POINT float reciprocal(float x) { return __builtin_amdgcn_rcpf(x); }
 
 }  // namespace sinter::target

@@ -167,7 +167,8 @@ class Cuda {
             .processor_shared_bytes = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
             // Cards that are made for floats have the instruction too, but it is no faster there.
             .has_tiles = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) >= 8 &&
-                         attribute(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO) <= 2};
+                         attribute(CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO) <= 2,
+            .starts_in_order = true};
   }
 
   static void* allocate(std::size_t bytes) {

@@ -89,15 +89,43 @@ struct SumsOf {
 template <class F>
 struct SumsOf<PrivateSums<F>> : PrivateSums<F>::Sums {};
 
+/// A point's coordinates, and the inputs of the pointwise function.
+template <class Plan>
+struct PointNumbers {
+  using T = ThreadNumber;
+  Point<T, Plan::dim> point;
+  Vec<T, largest(Plan::Function::inputs, 1)> in{};
+
+  /// Loads what is stored at the point. An index past the run's end stands for its last point.
+  SINTER_POINT PointNumbers(const auto& cell, int index, int slot)
+      : point{generate<Plan::dim>([&](int d) { return Plan::Coordinates::load(cell, d, index); }), index, slot} {
+    read<true>(typename Plan::Inputs(), cell);
+  }
+  SINTER_POINT void interpolate(const auto& cell) { read<false>(typename Plan::Inputs(), cell); }
+
+ private:
+  template <bool stored, class Cell, class... Methods>
+  SINTER_POINT void read(Fields<Methods...> /*inputs*/, const Cell& cell) {
+    [[maybe_unused]] const auto get = [&]<class M>(M /*method*/) {
+      if constexpr ((M::stages == 0) == stored) typename M::template Reader<Cell>(cell, point).get(cell, 0, in.entry);
+    };
+    (get(Methods()), ...);
+  }
+};
+
 template <class Plan, class... Methods>
 SINTER_POINT void sum_share(Fields<Methods...> /*outputs*/, const auto& cell, int slot) {
+  // Many sums leave room for few threads, so each loads its next point meanwhile, if that has few numbers.
+  constexpr bool ahead = (sizeof(SumsOf<Methods>) + ...) > 16 * sizeof(ThreadNumber) && Plan::Function::inputs <= 8;
   const auto sum = [&](SumsOf<Methods>... sums) {
+    PointNumbers<Plan> next(cell, slot, slot);
     SINTER_ROLLED
     for (int index = slot; index < cell.longest(); index += Plan::batch) {
-      visit_point<Plan>(cell, index, slot, [&](const auto& /*cell*/, const auto& point, const auto* in) {
-        const auto out = evaluate<typename Plan::Function>(cell.arguments, in);
-        (sums.add(cell, point, out.entry), ...);
-      });
+      PointNumbers<Plan> here = ahead ? next : PointNumbers<Plan>(cell, index, slot);
+      if constexpr (ahead) next = PointNumbers<Plan>(cell, index + Plan::batch, slot);
+      here.interpolate(cell);
+      const auto out = evaluate<typename Plan::Function>(cell.arguments, here.in.entry);
+      (sums.add(cell, here.point, out.entry), ...);
     }
     (sums.hand_over(cell, slot), ...);
   };

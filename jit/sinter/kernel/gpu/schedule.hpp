@@ -14,6 +14,8 @@ struct Cell {
   const Arguments& arguments;
   Number* work;
   Item item;
+  /// In a team: what the thread keeps in its registers from one stage to the next.
+  Number* held = nullptr;
 
   [[nodiscard]] SINTER_POINT int longest() const { return item.count; }
   template <class F>
@@ -42,12 +44,15 @@ struct Team {
   const Arguments& arguments;
   long long first;
   int count;
+  Number* held;
 
   template <class Body>
   SINTER_POINT static void run(const Arguments& all, const Body& body) {
-    const long long start = all.integer[0] + target::block() * Plan::cells;
+    const long long start = all.integer[0] + Plan::Zeros::block(all, target::block()) * Plan::cells;
+    Number registers[largest(Plan::held, 1)];
     body(Team{all, start,
-              Plan::cells == 1 || all.items - start > Plan::cells ? Plan::cells : static_cast<int>(all.items - start)});
+              Plan::cells == 1 || all.items - start > Plan::cells ? Plan::cells : static_cast<int>(all.items - start),
+              registers});
   }
 
   template <int n, class F>
@@ -101,7 +106,7 @@ struct Team {
  private:
   [[nodiscard]] SINTER_POINT Cell<Arguments, false> cell(unsigned local) const {
     return {arguments, reinterpret_cast<Number*>(target::shared()) + local * Plan::work,
-            item_at<Plan::at_points>(arguments, first + local)};
+            item_at<Plan::at_points>(arguments, first + local), held};
   }
 
   /// Jobs are numbered across the cells, so that a short stage idles whole warps and not lanes of each.
@@ -156,7 +161,9 @@ struct Solo : Cell<Arguments, true> {
   }
 
  private:
-  SINTER_POINT static long long first(const Arguments& all) { return all.integer[0] + target::block() * Plan::threads; }
+  SINTER_POINT static long long first(const Arguments& all) {
+    return all.integer[0] + Plan::Zeros::block(all, target::block()) * Plan::threads;
+  }
 };
 
 }  // namespace sinter::kernel
