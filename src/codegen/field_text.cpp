@@ -40,7 +40,6 @@ void add_matrices(Struct& text, const Basis& basis, Pools& pools) {
 void add_arrays(Struct& text, const FieldPlan& field) {
   text.number("arrays", field.arrays()).number("array_size", field.array_size);
   text.number("pitch_y", field.pitch_y).number("pitch_z", field.pitch_z);
-  if (field.is_relayed()) text.number("held", field.held);
 }
 
 void add_factors(Struct& text, const FieldPlan& field, bool alone, Pools& pools) {
@@ -176,6 +175,7 @@ Struct common(const std::string& name, const FieldPlan& field, const KernelPlan&
       .flag("by_entry", field.by_entry)
       .flag("overlaps", field.overlaps)
       .list("Rows", rows);
+  if (field.held >= 0) text.number("held", field.held).number("chunk", kernel.chunk);
   if (kernel.in_layers) text.list("Directions", directions);
   if (!kernel.at_points()) return text.number("points", basis.points).number("length", kernel.length);
   return text.number("scratch", field.scratch).number("batch", kernel.batch).list("Directions", directions);

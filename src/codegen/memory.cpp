@@ -58,7 +58,7 @@ int work_size(const FieldPlan& field, bool output, const KernelPlan& kernel) {
   if (field.is_relayed()) return field.array_size;
   if (field.has_lines()) return field.components * field.arrays() * field.array_size;
   if (field.method == Method::tiled) return field.components * (tiled_entries(field) | 1);
-  if (field.method == Method::private_sums) return field.components * field.basis->cell_nodes() * (kernel.batch | 1);
+  if (field.method == Method::private_sums) return kernel.chunk * (kernel.batch | 1);
   if (field.method == Method::layered && output && kernel.schedule == KernelPlan::Schedule::team) {
     return field.components * functions_a_layer(field) * kernel.lines * (field.basis->triangle->nodes | 1);
   }
@@ -126,11 +126,16 @@ void place(KernelPlan& kernel) {
     }
     input.work = take(size);
   }
+  // Private sums come to work memory after a barrier, when the inputs are done with.
+  const int of_inputs = kernel.private_sums ? std::exchange(kernel.work, 0) : 0;
   for (FieldPlan* output : waiting) {
+    if (output->method == Method::private_sums)
+      output->held = std::exchange(kernel.held, kernel.held + output->components * output->basis->cell_nodes());
     hold(*output, kernel.held);
     output->work = take(work_size(*output, true, kernel));
     output->scratch = take(kept_size(*output) * (kernel.batch | 1));
   }
+  kernel.work = std::max(kernel.work, of_inputs);
   if (kernel.assembly) place_assembly(kernel, take);
 }
 

@@ -100,8 +100,8 @@ struct FieldPlan {
   bool by_entry = false;
   /// In a team: its gather and those of other fields wait for memory together.
   bool overlaps = false;
-  /// In a team: the direct or collocated method keeps its arrays in registers, from this place on in what each thread
-  /// holds, or else -1. They pass through work memory one at a time.
+  /// In a team: where its numbers begin among those that each thread holds in registers, or -1. If the direct or the
+  /// collocated method has such a place, its arrays lie there, and are relayed through work memory one at a time.
   int held = -1;
   /// On a CPU: the place in work memory that the gather or the scatter goes through, or -1.
   int staged = -1;
@@ -115,7 +115,7 @@ struct FieldPlan {
   [[nodiscard]] bool has_lines() const {
     return method == Method::direct || method == Method::collocated || method == Method::factored;
   }
-  [[nodiscard]] bool is_relayed() const { return held >= 0; }
+  [[nodiscard]] bool is_relayed() const { return held >= 0 && has_lines(); }
   /// For those methods: the most nodes of a line, its points, and the arrays of a component or of one of its parts.
   [[nodiscard]] int line_nodes() const;
   [[nodiscard]] int line_points() const { return factors ? factors->points : basis->points; }
@@ -179,7 +179,7 @@ struct KernelPlan {
   Schedule schedule = Schedule::lanes;
   /// The quadrature points of a cell.
   int lines = 1, length = 1;
-  /// Points at a time, and what an assembly job takes on at a time.
+  /// Points at a time; and what an assembly job takes on at a time, or the private sums that are added up at a time.
   int batch = 1, chunk = 1;
   /// Of a block.
   int cells = 1, threads = 1;

@@ -28,6 +28,7 @@ std::string includes(const KernelPlan& kernel) {
     for (const FieldPlan& field : *fields) {
       if (field.method == Method::direct) names.insert("direct");
       if (field.method == Method::collocated) names.insert("collocated");
+      if (field.is_relayed()) names.insert("gpu/relayed");
       if (field.method == Method::factored) names.insert("factored");
       if (field.method == Method::multilinear || field.method == Method::parallelepiped ||
           field.method == Method::affine)
@@ -40,7 +41,6 @@ std::string includes(const KernelPlan& kernel) {
   }
   if (kernel.private_sums) names.insert("gpu/private_sums");
   if (kernel.zeroes) names.insert("gpu/zeroing");
-  if (kernel.held > 0) names.insert("gpu/relayed");
   if (kernel.exchanged > 0) names.insert("gpu/exchanged");
   if (kernel.assembly && kernel.assembly->is_curl_oriented()) names.insert("tridiagonal");
   return fmt::format("#include <sinter/kernel/{}.hpp>\n", fmt::join(names, ".hpp>\n#include <sinter/kernel/"));

@@ -291,7 +291,10 @@ void arrange(KernelPlan& kernel, Schedule schedule, int points, int memory, cons
     const auto small = [](const FieldPlan* field) { return !field->basis || field->basis->cell_nodes() <= 10; };
     const int for_apply = schedule == Schedule::team && !std::ranges::all_of(all_fields(kernel), small) ? 16 : 8;
     kernel.batch = schedule == Schedule::solo ? 1 : kernel.assembly ? 32 : for_apply;
-    if (kernel.private_sums) kernel.batch = 2 * sums_at_nodes(kernel) > most_private_sums ? 8 : 4;
+    if (kernel.private_sums) {
+      kernel.batch = 2 * sums_at_nodes(kernel) > most_private_sums ? 8 : 4;
+      kernel.chunk = std::min(sums_at_nodes(kernel), 2 * kernel.batch);
+    }
   }
   lay_out_work(kernel);
   while (points == 0 && kernel.batch > 1 && kernel.work > memory) {

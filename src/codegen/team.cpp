@@ -89,7 +89,10 @@ void size_team(KernelPlan& kernel, const Limits& limits, const Choices& choices)
                                 enough_threads / round_up(cells * jobs, limits.warp)));
   };
   // Heavy points take so many registers that only small blocks are many enough.
-  const int best_threads = kernel.body == Body::apply && has_heavy_points(kernel) ? 64 : 96;
+  // Private sums take many barriers, which cost a single warp nothing.
+  const int best_threads = kernel.private_sums                                      ? limits.warp
+                           : kernel.body == Body::apply && has_heavy_points(kernel) ? 64
+                                                                                    : 96;
   const auto score = [&](int cells) {
     const int threads = round_up(cells * jobs, limits.warp);
     // Sixteen cells side by side fill a line of the cache.

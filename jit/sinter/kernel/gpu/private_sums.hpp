@@ -6,10 +6,11 @@
 
 namespace sinter::kernel {
 
-/// The threads' sums lie at F::work, as [node][component][thread].
+/// The threads pass their sums through F::work, as [entry][thread], F::chunk entries at a time.
 template <class F>
 struct PrivateSums : Method {
-  static constexpr int stages = 1, components = F::components, entries = F::cell_nodes * components;
+  static constexpr int components = F::components, entries = F::cell_nodes * components, chunk = F::chunk;
+  static constexpr int stages = 2 * ((entries + chunk - 1) / chunk);
   static constexpr bool value = F::value_at >= 0, gradient = F::gradient_at >= 0;
   using T = ThreadNumber;
 
@@ -35,8 +36,8 @@ struct PrivateSums : Method {
         });
       }
     }
-    SINTER_POINT void hand_over(const auto& cell, int slot) const {
-      repeat<entries>([&](int i) { share(cell, i, slot) = total[i]; });
+    SINTER_POINT void hand_over(const auto& cell) const {
+      repeat<entries>([&](int i) { cell.held[F::held + i] = total[i]; });
     }
 
    private:
@@ -61,14 +62,21 @@ struct PrivateSums : Method {
 
   template <int stage>
   SINTER_POINT static void backward(const auto& block) {
-    const auto total = [](const auto& cell, int i) {
-      T sum = share(cell, i, 0);
-      repeat<F::batch - 1>([&](int slot) { sum += share(cell, i, 1 + slot); });
-      return sum;
-    };
-    each_share<F::batch, entries>(block, total, [](const auto& cell, unsigned i, const T& sum) {
-      F::Access::store(cell, i % components, i / components, sum);
-    });
+    constexpr int first = stage / 2 * chunk, count = entries - first < chunk ? entries - first : chunk;
+    if constexpr (stage < stages && stage % 2 == 0) {
+      block.template each<F::batch>([](const auto& cell, int slot) {
+        repeat<count>([&](int i) { share(cell, i, slot) = cell.held[F::held + first + i]; });
+      });
+    } else if constexpr (stage < stages) {
+      const auto total = [](const auto& cell, int i) {
+        T sum = share(cell, i, 0);
+        repeat<F::batch - 1>([&](int slot) { sum += share(cell, i, 1 + slot); });
+        return sum;
+      };
+      each_share<F::batch, count>(block, total, [](const auto& cell, unsigned i, const T& sum) {
+        F::Access::store(cell, (first + i) % components, (first + i) / components, sum);
+      });
+    }
   }
 
  private:
@@ -84,7 +92,7 @@ struct SumsOf {
   SINTER_POINT void add(const Cell& cell, const auto& point, const auto* out) {
     typename M::template Writer<Cell>(cell, point).put(cell, 0, out);
   }
-  SINTER_POINT void hand_over(const auto& /*cell*/, int /*slot*/) const {}
+  SINTER_POINT void hand_over(const auto& /*cell*/) const {}
 };
 template <class F>
 struct SumsOf<PrivateSums<F>> : PrivateSums<F>::Sums {};
@@ -127,7 +135,7 @@ SINTER_POINT void sum_share(Fields<Methods...> /*outputs*/, const auto& cell, in
       const auto out = evaluate<typename Plan::Function>(cell.arguments, here.in.entry);
       (sums.add(cell, here.point, out.entry), ...);
     }
-    (sums.hand_over(cell, slot), ...);
+    (sums.hand_over(cell), ...);
   };
   sum(SumsOf<Methods>()...);
 }
