@@ -316,11 +316,11 @@ void arrange(KernelPlan& kernel, Schedule schedule, int points, int memory, cons
 }  // namespace
 
 void choose_zeroing(KernelPlan& kernel, const Limits& limits, const Choices& choices) {
-  // A team's threads learn of the zeros at a barrier, and none comes before a pointwise scatter.
-  const auto adds_through_offsets = [&](const FieldPlan& field) {
+  // A block waits for its zeros after the points, which is too late for a pointwise scatter.
+  const auto adds_through_offsets = [](const FieldPlan& field) {
     const Route& route = field.route;
     return route.array == out_array && route.layout->kind == Kind::indexed && !route.terms &&
-           (field.method != Method::pointwise || kernel.schedule == Schedule::solo);
+           field.method != Method::pointwise;
   };
   // Such a team is so busy with arithmetic that a few more instructions cost it more than the caller's zeros do.
   const bool is_busy =

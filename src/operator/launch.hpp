@@ -42,7 +42,10 @@ class Launch {
   /// Does all transfers.
   void bind(const Resolver& resolve);
   /// Whether it writes all of the result itself, so that `run` may be told that it `sets` that.
-  [[nodiscard]] bool can_set() const { return sets_slot_ >= 0 || zeroing_.has_value(); }
+  [[nodiscard]] bool can_set() const {
+    // Each launch that zeroes has a number of its own, so none can be repeated.
+    return sets_slot_ >= 0 || (zeroing_ && !engine_->device().is_capturing());
+  }
   /// Throws a QFunctionFailed if that function may fail, and did.
   void run(Cells cells = Cells::all, bool sets = false);
 

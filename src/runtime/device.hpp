@@ -72,6 +72,8 @@ class Device {
   virtual void synchronize() {}
   /// Queues later work on a stream of the vendor's runtime, after the work so far. Null is the default stream.
   virtual void set_stream(void* /*stream*/) {}
+  /// Whether the caller is capturing that stream in a graph, which will repeat launches with the same arguments.
+  virtual bool is_capturing() { return false; }
   /// Calls `queue(i)` for each i with a stream of its own as the current one. Those streams wait for the work so
   /// far, and later work waits for them.
   virtual void concurrently(int count, const std::function<void(int)>& queue) {

@@ -168,7 +168,7 @@ TEST(Operator, VectorBasesFromTables) {
 }
 
 TEST(Operator, TooLargeToFuseFallsBackOrFails) {
-  const Problem problem = on_box({}, coupled, 10, 3, 11);
+  const Problem problem = on_box({}, coupled, 10, 3, 17);
   const Context lenient("/gpu/emulator:warp=64");
   lenient.on_notice([](const std::string& /*text*/) {});
   expect_reference(problem, lenient, {apply});

@@ -95,10 +95,21 @@ void expect_overwritten(const Problem& problem, int launches) {
   }
 }
 
-TEST(Zeroing, ALongVectorIsZeroedInStages) {
+TEST(Zeroing, AVectorOfManyPiecesIsZeroedInStages) {
   Problem problem = spread_out({Shape::quadrilateral, {16, 20, 1}}, 2, 500);
   problem.choices = {.thread_a_cell = false, .cells_a_block = 1};
   expect_overwritten(problem, 2);
+}
+
+TEST(Zeroing, IsLeftToTheCallerOfAKernelThatAddsWhileAtItsPoints) {
+  const Box box{Shape::quadrilateral};
+  const spec::Element u = box.element(1, 1, quadrature(box.shape, 2));
+  for (const spec::Eval eval : {spec::Eval::value, spec::Eval::none}) {
+    const spec::Field field{"u", eval, u.restriction, eval == spec::Eval::none ? nullptr : u.basis};
+    const spec::Operator op{"copy", {field}, {field}, qfunction(Copy, Copy_loc)};
+    EXPECT_EQ(codegen::plan(op, Action::apply, {hopper_limits}).kernels.at(0).zeroes, eval == spec::Eval::value);
+    EXPECT_FALSE(codegen::plan(op, Action::apply, {cdna_limits}).kernels.at(0).zeroes);
+  }
 }
 
 TEST(Zeroing, LongRunsOfLaunchesGiveTheSameResult) {

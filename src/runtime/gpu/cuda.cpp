@@ -200,6 +200,11 @@ class Cuda {
     SINTER_CUDA(cuStreamWaitEvent, later, event, 0);
   }
   static void synchronize(Stream stream) { SINTER_CUDA(cuStreamSynchronize, stream); }
+  static bool is_capturing(Stream stream) {
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    SINTER_CUDA(cuStreamIsCapturing, stream, &status);
+    return status != CU_STREAM_CAPTURE_STATUS_NONE;
+  }
 
   static Module load(const std::string& binary) {
     Module module = nullptr;

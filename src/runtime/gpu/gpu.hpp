@@ -66,6 +66,11 @@ class Gpu final : public Device {
     follow(static_cast<Stream>(stream), stream_);
     stream_ = static_cast<Stream>(stream);
   }
+  bool is_capturing() override {
+    if (stream_ == nullptr) return false;
+    const Scope scope(api_);
+    return api_.is_capturing(stream_);
+  }
   void concurrently(int count, const std::function<void(int)>& queue) override {
     const Scope scope(api_);
     const Stream main = stream_;

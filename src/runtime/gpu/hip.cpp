@@ -161,6 +161,11 @@ class Hip {
     SINTER_HIP(hipStreamWaitEvent, later, event, 0);
   }
   static void synchronize(Stream stream) { SINTER_HIP(hipStreamSynchronize, stream); }
+  static bool is_capturing(Stream stream) {
+    hipStreamCaptureStatus status = hipStreamCaptureStatusNone;
+    SINTER_HIP(hipStreamIsCapturing, stream, &status);
+    return status != hipStreamCaptureStatusNone;
+  }
 
   static Module load(const std::string& binary) {
     Module module = nullptr;

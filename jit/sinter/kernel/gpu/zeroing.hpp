@@ -1,5 +1,5 @@
-// A kernel that zeroes its own result, a little ahead of the blocks that add into it. That work then overlaps the rest,
-// and the zeros are still in the second cache when the additions come, which spares memory a write and a read.
+// A kernel that zeroes its own result, a little ahead of the blocks that add into it. That spares a launch, and the
+// writes overlap the other work.
 //
 // A block only ever waits for blocks with lower numbers, so the device must start them in order.
 #pragma once
